@@ -1,0 +1,52 @@
+"""Find promotion and suppression relations in Japanese Wikipedia abstracts."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from causal_tagger.errors import InputError
+from causal_tagger.records import Annotation, Article, Mark, Span
+
+if TYPE_CHECKING:
+    from causal_tagger.analysis import analyze
+    from causal_tagger.crowd import aggregate
+    from causal_tagger.evaluation import evaluate
+    from causal_tagger.formats import read_articles, read_corpus, write_articles
+    from causal_tagger.inference.tagger import Tagger
+    from causal_tagger.model.word2vec import train_vectors
+    from causal_tagger.training.run import train
+
+# Imported on first use, so that tagging never pays for torch.
+_HOMES = {
+    "Tagger": "inference.tagger",
+    "aggregate": "crowd",
+    "analyze": "analysis",
+    "evaluate": "evaluation",
+    "read_articles": "formats",
+    "read_corpus": "formats",
+    "train": "training.run",
+    "train_vectors": "model.word2vec",
+    "write_articles": "formats",
+}
+
+__all__ = [
+    "Annotation",
+    "Article",
+    "InputError",
+    "Mark",
+    "Span",
+    "Tagger",
+    "aggregate",
+    "analyze",
+    "evaluate",
+    "read_articles",
+    "read_corpus",
+    "train",
+    "train_vectors",
+    "write_articles",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

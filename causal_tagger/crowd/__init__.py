@@ -1,0 +1,1 @@
+"""From noisy votes to agreed labels."""

@@ -1,0 +1,153 @@
+"""The record shape shared by corpora, gold and predictions. Offsets count code points, end exclusive."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from causal_tagger.errors import InputError
+
+RELATIONS = ("PRO", "SUP", "PRO_BY", "SUP_BY")
+MAX_CHARACTERS = 1_000_000
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """An agreed or predicted span."""
+
+    label: str
+    start: int
+    end: int
+    text: str = ""
+    score: float | None = None
+    extra: Record = field(default_factory=dict, compare=False, repr=False)
+
+    def to_record(self) -> Record:
+        record = {"label": self.label, "start": self.start, "end": self.end, "text": self.text}
+        return record | _present(score=self.score) | self.extra
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """One stretch of text that a worker marked."""
+
+    start: int
+    end: int
+    confidence: float | None = None
+    extra: Record = field(default_factory=dict, compare=False, repr=False)
+
+    def to_record(self) -> Record:
+        return {"start": self.start, "end": self.end} | _present(confidence=self.confidence) | self.extra
+
+
+@dataclass(slots=True)
+class Annotation:
+    """One worker's vote on one label. With no spans it is a vote for "nothing here"."""
+
+    worker: str
+    label: str
+    spans: list[Mark] = field(default_factory=list)
+    extra: Record = field(default_factory=dict, compare=False, repr=False)
+
+    def to_record(self) -> Record:
+        return {"worker": self.worker, "label": self.label, "spans": [m.to_record() for m in self.spans]} | self.extra
+
+
+@dataclass(slots=True)
+class Article:
+    """`annotations` and `spans` are None where the record has none, which differs from an empty list."""
+
+    id: str
+    title: str
+    text: str
+    annotations: list[Annotation] | None = None
+    spans: list[Span] | None = None
+    extra: Record = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        longest = max(len(self.text), len(self.title))
+        if longest > MAX_CHARACTERS:
+            raise InputError(f"{longest:,} characters is over the limit of {MAX_CHARACTERS:,} an article; split it")
+
+    @classmethod
+    def from_record(cls, record: object, default_id: str = "") -> "Article":
+        """Check and convert a decoded JSON record. The caller adds the file and line to any error."""
+        fields = _fields(record, "a record")
+        text = _take(fields, "text", str)
+        title = _take(fields, "title", str | int | None)
+        # A numeric id stays in `extra`, so that it is written back as the number it was.
+        given_id = fields["id"] if type(fields.get("id")) is int else _take(fields, "id", str | None)
+        annotations = _take(fields, "annotations", list | None)
+        spans = _take(fields, "spans", list | None)
+        return cls(
+            id=default_id if given_id is None else str(given_id),
+            title="" if title is None else str(title),
+            text=text,
+            annotations=None if annotations is None else [_annotation(entry, text) for entry in annotations],
+            spans=None if spans is None else [_span(entry, text) for entry in spans],
+            extra=fields,
+        )
+
+    def to_record(self) -> Record:
+        record = {"id": self.id, "title": self.title, "text": self.text} | self.extra
+        if self.annotations is not None:
+            record["annotations"] = [annotation.to_record() for annotation in self.annotations]
+        if self.spans is not None:
+            record["spans"] = [span.to_record() for span in self.spans]
+        return record
+
+
+def ordered_labels(labels: set[str]) -> list[str]:
+    """The four relations in their usual order, then any other labels alphabetically."""
+    return [label for label in RELATIONS if label in labels] + sorted(labels - set(RELATIONS))
+
+
+def _present(**values: object) -> Record:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _fields(value: object, what: str) -> Record:
+    if not isinstance(value, dict):
+        raise InputError(f"{what} must be a JSON object, not {value!r:.40}")
+    return dict(value)
+
+
+def _take(fields: Record, key: str, kind: Any) -> Any:
+    if key not in fields and not isinstance(None, kind):
+        raise InputError(f'"{key}" is missing (found: {", ".join(map(str, fields)) or "nothing":.80})')
+    value = fields.pop(key, None)
+    if not isinstance(value, kind) or isinstance(value, bool) or (type(value) is float and not math.isfinite(value)):
+        raise InputError(f'"{key}" must be of type {getattr(kind, "__name__", kind)}, not {value!r:.40}')
+    return value
+
+
+def _offsets(fields: Record, text: str) -> tuple[int, int]:
+    start, end = _take(fields, "start", int), _take(fields, "end", int)
+    if not 0 <= start < end <= len(text):
+        raise InputError(f"span {start}-{end} is empty or lies outside its text of {len(text)} characters")
+    return start, end
+
+
+def _span(entry: object, text: str) -> Span:
+    fields = _fields(entry, "a span")
+    start, end = _offsets(fields, text)
+    quoted = _take(fields, "text", str | None)
+    if quoted is not None and quoted != text[start:end]:
+        raise InputError(
+            f"span {start}-{end} quotes {quoted!r:.40} but the text there is {text[start:end]!r:.40}; "
+            "offsets count code points, end exclusive"
+        )
+    label, score = _take(fields, "label", str), _take(fields, "score", int | float | None)
+    return Span(label, start, end, text[start:end], score, fields)
+
+
+def _mark(entry: object, text: str) -> Mark:
+    fields = _fields(entry, "a span")
+    return Mark(*_offsets(fields, text), _take(fields, "confidence", int | float | None), fields)
+
+
+def _annotation(entry: object, text: str) -> Annotation:
+    fields = _fields(entry, "an annotation")
+    worker, label = str(_take(fields, "worker", str | int)), _take(fields, "label", str)
+    return Annotation(worker, label, [_mark(mark, text) for mark in _take(fields, "spans", list)], fields)

@@ -1,0 +1,129 @@
+"""The one tokenizer behind word vectors, training, evaluation and tagging."""
+
+import threading
+from dataclasses import dataclass
+from itertools import accumulate, compress
+
+import fugashi
+import ipadic
+import numpy as np
+
+from causal_tagger.text.cleaning import Offsets, normalise, without_parentheses
+from causal_tagger.text.sentences import sentence_ends
+from causal_tagger.text.titles import headword, title_key
+
+TITLE = "__TITLE__"
+# IPADIC's context ids: part of speech and inflection, with an id of its own for each particle.
+POS_COUNT = 1316
+COMMON_NOUN = 1285
+NOUNS = range(1283, 1306)
+# MeCab is quadratic on long unbroken runs and crashes on very long input, so longer sentences are cut.
+MAX_SENTENCE = 1000
+
+_ACADEMIC_PUNCTUATION = {",": "、", ".": "。"}
+_per_thread = threading.local()
+
+
+@dataclass(slots=True)
+class Tokens:
+    """An article's tokens, with their offsets in the text as it was given."""
+
+    words: list[str]
+    """Normalised and lower-cased, with the title masked."""
+    surfaces: list[str]
+    """Normalised only."""
+    pos: list[int]
+    starts: Offsets
+    ends: Offsets
+    sentence_starts: list[int]
+    """The index of each sentence's first token."""
+    title: str
+    """The title that was masked: the given one, or else the headword."""
+
+    def sentences(self) -> list[tuple[int, int]]:
+        return list(zip(self.sentence_starts, [*self.sentence_starts[1:], len(self.words)], strict=False))
+
+
+def _parse(text: str) -> tuple[list[str], list[str]]:
+    """Each token with the spaces before it, and its part of speech. One output string is far faster than nodes."""
+    try:
+        mecab = _per_thread.mecab
+    except AttributeError:  # a MeCab tagger shared among threads corrupts its results
+        node = r'"%M\t%phl\t"'
+        mecab = _per_thread.mecab = fugashi.GenericTagger(f'{ipadic.MECAB_ARGS} -F {node} -U {node} -E ""')
+    fields = mecab.parse(text).split("\t")
+    return (fields[::2], fields[1::2]) if len(fields) > 1 else ([], [])
+
+
+def tokenize(text: str, title: str = "", *, mask_title: bool = True, remove_parentheses: bool = True) -> Tokens:
+    clean = normalise(text)
+    if remove_parentheses:
+        clean = without_parentheses(clean)
+    surfaces: list[str] = []
+    pos: list[int] = []
+    token_ends: list[int] = []
+    sentence_starts: list[int] = []
+    start = 0
+    for end in sentence_ends(clean.text):
+        for cut in range(start, end, MAX_SENTENCE):
+            spaced, ids = _parse(clean.text[cut : min(end, cut + MAX_SENTENCE)])
+            if spaced:
+                sentence_starts.append(len(surfaces))
+                token_ends += list(accumulate(map(len, spaced), initial=cut))[1:]
+                surfaces += map(str.lstrip, spaced)
+                pos += map(int, ids)
+        start = end
+    last = np.array(token_ends, dtype=np.int64) - 1
+    first = last + 1 - np.fromiter(map(len, surfaces), np.int64, len(surfaces))
+    words = "\t".join(surfaces).lower().split("\t") if surfaces else []
+    if "," in clean.text or "." in clean.text:
+        _read_academic_punctuation(words, pos)
+    if mask_title:
+        title = title.strip() or headword(text)
+    tokens = Tokens(words, surfaces, pos, clean.starts[first], clean.ends[last], sentence_starts, title)
+    if mask_title:
+        _mask(tokens)
+    return tokens
+
+
+def _read_academic_punctuation(words: list[str], pos: list[int]) -> None:
+    for i, word in enumerate(words):
+        if word in _ACADEMIC_PUNCTUATION and i and not (words[i - 1].isascii() and "".join(words[i + 1 : i + 2]).isascii()):
+            words[i] = _ACADEMIC_PUNCTUATION[word]
+            pos[i] = int(_parse(words[i])[1][0])
+
+
+def _title_occurrences(tokens: Tokens) -> list[tuple[int, int]]:
+    """Runs of whole tokens, within one sentence, that spell the title."""
+    key = title_key(tokens.title)
+    joined = "".join(tokens.surfaces).lower()
+    found = joined.find(key) if key else -1
+    if found < 0:
+        return []
+    token_at = {offset: i for i, offset in enumerate(accumulate(map(len, tokens.words), initial=0))}
+    sentence_starts = set(tokens.sentence_starts)
+    runs = []
+    while found >= 0:
+        first, end = token_at.get(found), token_at.get(found + len(key))
+        if first is not None and end is not None and sentence_starts.isdisjoint(range(first + 1, end)):
+            runs.append((first, end))
+            found += len(key) - 1
+        found = joined.find(key, found + 1)
+    return runs
+
+
+def _mask(tokens: Tokens) -> None:
+    keep = None
+    for first, end in _title_occurrences(tokens):
+        tokens.words[first], tokens.pos[first] = TITLE, COMMON_NOUN
+        if end - first > 1:
+            tokens.surfaces[first] = "".join(tokens.surfaces[first:end])
+            tokens.ends[first] = tokens.ends[end - 1]
+            keep = np.ones(len(tokens.words), dtype=bool) if keep is None else keep
+            keep[first + 1 : end] = False
+    if keep is not None:
+        flags = keep.tolist()
+        tokens.words, tokens.surfaces = list(compress(tokens.words, flags)), list(compress(tokens.surfaces, flags))
+        tokens.pos = list(compress(tokens.pos, flags))
+        tokens.starts, tokens.ends = tokens.starts[keep], tokens.ends[keep]
+        tokens.sentence_starts = (keep.cumsum()[tokens.sentence_starts] - 1).tolist()
