@@ -1,0 +1,1 @@
+"""Scores of predicted spans against gold ones."""

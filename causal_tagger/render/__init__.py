@@ -1,0 +1,1 @@
+"""Spans and votes drawn over text, for the terminal and for HTML."""
