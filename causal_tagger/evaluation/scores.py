@@ -2,14 +2,78 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+from seqeval.scheme import IOB2, Entities
+
 from causal_tagger.records import Span
+from causal_tagger.text.iob import to_iob2
+from causal_tagger.text.tokens import Tokens
+
+METRICS = ("exact", "token", "character")
+MEASURES = ("precision", "recall", "f1")
+COUNTS = ("correct", "predicted", "gold")
+
+Array = NDArray[np.float64]
+Counts = tuple[int, int, int]
+
+
+def place(span: Span) -> tuple[str, int, int]:
+    return span.label, span.start, span.end
 
 
 def places(spans: Iterable[Span]) -> set[tuple[str, int, int]]:
-    return {(span.label, span.start, span.end) for span in spans}
+    return set(map(place, spans))
 
 
 def exact_f1(gold: Sequence[Sequence[Span]], predicted: Sequence[Sequence[Span]]) -> float:
     """Pooled over the labels, from one entry for each article."""
-    pairs = [(places(truth), places(guess)) for truth, guess in zip(gold, predicted, strict=True)]
-    return 2 * sum(len(truth & guess) for truth, guess in pairs) / max(1, sum(len(t) + len(g) for t, g in pairs))
+    counts = [_set_counts(places(truth), places(guess)) for truth, guess in zip(gold, predicted, strict=True)]
+    return float(measures(np.reshape(counts, (-1, len(COUNTS))).sum(axis=0))[-1])
+
+
+def measures(counts: Array) -> Array:
+    """COUNTS to MEASURES along the last axis. Nothing out of nothing is 0, as in seqeval."""
+    correct, predicted, gold = np.moveaxis(counts, -1, 0)
+    totals = np.stack([predicted, gold, (predicted + gold) / 2], axis=-1)
+    return np.divide(correct[..., None], totals, out=np.zeros(totals.shape), where=totals > 0)
+
+
+def article_counts(gold: Sequence[Span], predicted: Sequence[Span], tokens: Tokens, labels: Sequence[str]) -> Array:
+    """Shaped (labels and then their sum, METRICS, COUNTS)."""
+    counts = np.zeros((len(labels) + 1, len(METRICS), len(COUNTS)))
+    for label in {span.label for span in (*gold, *predicted)}:
+        truth, guess = ([span for span in spans if span.label == label] for spans in (gold, predicted))
+        counts[labels.index(label)] = (
+            _set_counts(places(truth), places(guess)),
+            _token_counts(to_iob2(tokens, truth, label), to_iob2(tokens, guess, label)),
+            _character_counts(truth, guess),
+        )
+    counts[-1] = counts.sum(axis=0)
+    return counts
+
+
+def _set_counts(gold: set, predicted: set) -> Counts:
+    return len(gold & predicted), len(predicted), len(gold)
+
+
+def _token_counts(gold: list[str], predicted: list[str]) -> Counts:
+    """What seqeval counts with mode="strict", scheme=IOB2."""
+    # Most tokens are O on both sides. Every span opens with B, so leaving those out joins none and saves the time.
+    tagged = [pair for pair in zip(gold, predicted, strict=True) if pair != ("O", "O")]
+    truth, guess = Entities([[tag for tag, _ in tagged], [tag for _, tag in tagged]], IOB2).entities
+    return _set_counts({(e.start, e.end) for e in truth}, {(e.start, e.end) for e in guess})
+
+
+def _character_counts(gold: list[Span], predicted: list[Span]) -> Counts:
+    truth, guess = _characters(gold), _characters(predicted)
+    return truth + guess - _characters(gold + predicted), guess, truth
+
+
+def _characters(spans: list[Span]) -> int:
+    """How many characters lie in at least one span."""
+    total = reached = 0
+    for start, end in sorted((span.start, span.end) for span in spans):
+        total += max(0, end - max(start, reached))
+        reached = max(reached, end)
+    return total
