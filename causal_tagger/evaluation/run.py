@@ -89,5 +89,5 @@ def _score(selection: Selection, systems: list[Model | Predictions], min_score: 
         counts.append([article_counts(truth, guess, tokens, labels) for guess in guesses])
         unreachable += [Misfit(article, span) for span in misfits(tokens, truth)]
     by_system = np.stack(counts, axis=1)
-    scored = [Scored(system, labels, gold, *rest) for system, *rest in zip(systems, predicted, by_system, strict=True)]
+    scored = [Scored(system, labels, gold, predicted[i], by_system[i]) for i, system in enumerate(systems)]
     return Evaluation(selection, scored, unreachable, min_score)

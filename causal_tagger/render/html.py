@@ -16,12 +16,20 @@ PAGE_FOOT = Markup("</body>\n</html>\n")
 
 def spans_html(text: str, spans: Iterable[Span], labels: Sequence[str] = ()) -> Markup:
     """Each span is tinted, underlined on a line of its own, and followed by its label."""
-    pieces = []
+
+    def marked(inner: str, lanes: dict[int, Span]) -> str:
+        opening = "".join(f'<mark style="--c:{colour(s.label, labels)};--lane:{lane}">' for lane, s in lanes.items())
+        return f"{opening}{inner}{'</mark>' * len(lanes)}"
+
+    pieces, depth = [], 0
     for segment in segments(text, spans):
-        pieces += [f'<mark style="--c:{colour(s.label, labels)};--lane:{lane}">' for lane, s in segment.lanes.items()]
-        pieces += [escape(segment.text), "</mark>" * len(segment.lanes)]
-        pieces += [label_html(span.label, labels, span.score) for span in segment.closing]
-    return _text_block(pieces)
+        pieces.append(marked(escape(segment.text), segment.lanes))
+        if segment.closing:
+            # An outer span's line runs on under an inner span's label.
+            going_on = {lane: span for lane, span in segment.lanes.items() if span not in segment.closing}
+            pieces.append(marked("".join(label_html(s.label, labels, s.score) for s in segment.closing), going_on))
+        depth = max(depth, len(segment.lanes))
+    return _text_block(pieces, max(2, depth))
 
 
 def votes_html(article: Article, labels: Sequence[str] = ()) -> Markup:
@@ -77,7 +85,7 @@ def notebook_html(title: str, text: str, spans: Iterable[Span], labels: Sequence
     return f"<style>{CSS}</style>{article_html(Article('', title, text, spans=list(spans)), labels)}"
 
 
-def _text_block(pieces: list[str], lanes: int = 0) -> Markup:
-    spacing = f' style="--lanes:{lanes}"' if lanes else ""
+def _text_block(pieces: list[str], lanes: int) -> Markup:
     # The last two classes keep Jupyter from typesetting the text between two dollar signs.
-    return Markup(f'<div class="ct-text tex2jax_ignore mathjax_ignore" lang="ja"{spacing}>{"".join(pieces)}</div>')
+    classes = "ct-text tex2jax_ignore mathjax_ignore"
+    return Markup(f'<div class="{classes}" lang="ja" style="--lanes:{lanes}">{"".join(pieces)}</div>')

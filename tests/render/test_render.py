@@ -27,7 +27,7 @@ def test_each_span_covers_exactly_its_own_text(offsets):
 def test_a_deep_pile_of_spans_keeps_every_label_and_stays_small():
     page = html.spans_html("あ" * 2000, [Span("PRO", i, 2000 - i) for i in range(1000)])
     assert page.count("ct-label") == 1000
-    assert page.count("<mark") <= 2000 * LANES
+    assert page.count("<mark") <= 2 * 2000 * LANES
 
 
 def test_terminal_shows_nested_spans():
@@ -48,7 +48,7 @@ def test_terminal_obeys_nothing_in_the_text():
 
 def test_html_marks_and_labels_nested_spans():
     block = lxml.html.fromstring(str(html.spans_html(TEXT, NESTED)))
-    marked = [(mark.get("style"), mark.text_content()) for mark in block.iter("mark")]
+    marked = [(mark.get("style"), "".join(mark.xpath(".//text()[parent::mark]"))) for mark in block.iter("mark")]
     assert "".join(text for style, text in marked if colour("PRO") in style) == "血小板の減少"
     assert "".join(text for style, text in marked if colour("SUP") in style) == "血小板"
     assert [label.text for label in block.find_class("ct-label")] == ["SUP 0.50", "PRO 0.75"]
