@@ -1,34 +1,27 @@
 """Readers and writers of articles."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
-import orjson
-import smart_open
-
-from causal_tagger.errors import InputError
-from causal_tagger.formats.files import PathLike, replacing
+from causal_tagger.formats.entries import ReadOptions
+from causal_tagger.formats.files import PathLike
+from causal_tagger.formats.inputs import scan
+from causal_tagger.formats.outputs import write_articles
 from causal_tagger.records import Article
-from causal_tagger.resources import STARTER, STARTER_CORPUS
+from causal_tagger.resources import STARTER
+
+__all__ = ["read_articles", "read_corpus", "write_articles"]
 
 
-def read_articles(*paths: PathLike) -> Iterator[Article]:
-    """Stream the articles of each path. The name "starter" is the bundled corpus."""
-    for path in paths:
-        with smart_open.open(STARTER_CORPUS if path == STARTER else path, "rb") as lines:
-            for number, line in enumerate(lines, 1):
-                try:
-                    if ".txt" in str(path):
-                        yield Article(str(number), "", line.decode().rstrip())
-                    elif line.strip():
-                        yield Article.from_record(orjson.loads(line), str(number))
-                except ValueError as error:
-                    raise InputError(f"{path}, line {number}: {error}") from None
+def read_articles(*paths: PathLike, **options: Any) -> Iterator[Article]:
+    """Stream the articles of files, folders and archives in any input format. A bad record raises InputError.
+
+    "starter" is the bundled corpus and "-" is standard input. The options are the fields of `ReadOptions`.
+    """
+    for entry in scan(paths, ReadOptions(**options)):
+        if article := entry.read():
+            yield article
 
 
-def read_corpus(path: PathLike = STARTER) -> list[Article]:
-    return list(read_articles(path))
-
-
-def write_articles(articles: Iterable[Article], path: PathLike) -> None:
-    with replacing(path) as draft, draft.open("wb") as output:
-        output.writelines(orjson.dumps(article.to_record()) + b"\n" for article in articles)
+def read_corpus(path: PathLike = STARTER, **options: Any) -> list[Article]:
+    return list(read_articles(path, **options))

@@ -1,5 +1,162 @@
-"""Reading brat standoff."""
+"""Reading brat standoff: the layout of the published corpus, and ordinary folders of .txt and .ann files."""
 
-from causal_tagger.formats.brat_writer import write_published
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 
-__all__ = ["write_published"]
+from causal_tagger.errors import InputError, log
+from causal_tagger.formats.ballots import ballot
+from causal_tagger.formats.brat_writer import TITLES, write_published
+from causal_tagger.formats.entries import COLUMNS, Entry, ReadOptions, failure
+from causal_tagger.formats.files import MAX_RECORD, Source, check_decoded
+from causal_tagger.formats.folders import File
+from causal_tagger.formats.offsets import Quote, locate
+from causal_tagger.formats.table import checked, delimited_header, delimited_rows
+from causal_tagger.records import RELATIONS, Annotation, Article, Mark
+from causal_tagger.text.titles import headword
+
+__all__ = ["brat_entries", "write_published"]
+
+_PUBLISHED = re.compile(r"(?P<root>(?:.*/)?)annotations/(?P<label>[^/]+)/(?P<id>[^/]+)/(?P<number>[^/]+)\.ann")
+_TEXT_BOUND = re.compile(r"T\S*\s+(\S+) +([0-9]{1,9} [0-9]{1,9}(?:;[0-9]{1,9} [0-9]{1,9})*)[\t ](.*)", re.DOTALL)
+_OTHER_LINE = re.compile(r"[REAMN#*]\S*\t")
+_LINE_END = re.compile(r"\r?\n|\r(?=[TREAMN#*]\S*\t|\Z)")  # brat leaves stray CRs inside quoted text
+_TITLE_COLUMNS = {
+    "file": ["file", "file name", "ファイル", "ファイル名"],
+    "title": COLUMNS["title"],
+    "id": COLUMNS["id"],
+}
+_BOM = "\ufeff"
+
+
+def brat_entries(place: str, files: list[File], options: ReadOptions) -> Iterator[Entry]:
+    texts = {file.name.removesuffix(".txt"): file for file in files if file.name.endswith(".txt")}
+    published: dict[str, list[tuple[str, str, File]]] = defaultdict(list)
+    beside: dict[str, File] = {}
+    for file in files:
+        if not file.name.endswith(".ann"):
+            continue
+        match = _PUBLISHED.fullmatch(file.name)
+        if match and (key := f"{match['root']}texts/{match['id']}") in texts:
+            published[key].append((match["label"], match["number"], file))
+        elif (key := file.name.removesuffix(".ann")) in texts:
+            beside[key] = file
+        else:
+            missing = f"texts/{match['id']}.txt" if match else f"{PurePosixPath(key).name}.txt"
+            yield failure(InputError(f"{file.place}: its text, {missing}, is missing; add it or remove this file"))
+    # A text that nobody has annotated yet is an article too, if it lies among the others.
+    folders = {key.rpartition("/")[0] for key in published or beside}
+    keys = [key for key in texts if key.rpartition("/")[0] in folders and (key in beside or not is_notice(texts[key]))]
+    titles, sources = _titles(files), Counter[bool]()
+    for count, key in enumerate(keys, 1):
+        try:
+            text = _decoded(texts[key])
+            article = _article(texts[key], text.removeprefix(_BOM), *_listing(titles, key))
+            sources[bool(article.title)] += 1
+            article.title = article.title or headword(article.text)
+            if key in published:
+                article.annotations = _votes(article, published[key], text.startswith(_BOM), options.same_workers)
+            elif key in beside:
+                marks = _marks(beside[key], article.text, text.startswith(_BOM))
+                worker = key.rpartition("/")[0] or Path(place).resolve().name
+                article.annotations = ballot(worker, _rejoined(marks, article.text))
+            yield Entry(texts[key].place, article, len(text), count / len(keys), is_ballot=not published)
+        except InputError as error:
+            yield Entry(texts[key].place, error, is_ballot=not published)
+    log.info("%s: %d titles from %s, %d from the text's headword", place, sources[True], TITLES, sources[False])
+
+
+def is_notice(file: File) -> bool:
+    return file.name.rpartition("/")[2].lower().startswith(("readme", "license", "licence", "copying"))
+
+
+def _article(file: File, text: str, article_id: str, title: str) -> Article:
+    try:
+        return Article(article_id, title, text)
+    except InputError as error:
+        raise InputError(f"{file.place}: {error}") from None
+
+
+def _decoded(file: File) -> str:
+    if file.size > MAX_RECORD:
+        raise InputError(f"{file.place}: over the limit of {MAX_RECORD:,} bytes for a brat file; split it")
+    with file.open() as stream:
+        content = stream.read()
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{file.place}, line {line}: brat files are UTF-8, and this is not; save it as UTF-8"
+        ) from None
+
+
+def _votes(article: Article, files: list[tuple[str, str, File]], bom: bool, same_workers: bool) -> list[Annotation]:
+    votes = []
+    for label, number, file in files:
+        marks = _marks(file, article.text, bom)
+        for other in {name for name, _ in marks if name != label and name in RELATIONS}:
+            raise InputError(f"{file.place}: a {other} span lies in the folder of {label}; move or relabel it")
+        worker = number if same_workers else f"{article.id}/{label}/{number}"
+        votes.append(Annotation(worker, label, [mark for _, fragments in marks for mark in fragments]))
+    return votes
+
+
+def _marks(file: File, text: str, bom: bool) -> list[tuple[str, list[Mark]]]:
+    """The label and fragments of each text-bound annotation. Relations, events and notes are passed over."""
+    labels, quotes = [], []
+    for number, line in enumerate(_LINE_END.split(_decoded(file).removeprefix(_BOM)), 1):
+        if match := _TEXT_BOUND.fullmatch(line.lstrip()):
+            fragments = [(int(start), int(end)) for start, end in map(str.split, match[2].split(";"))]
+            labels.append(match[1])
+            quotes.append(Quote(f"{file.place}, line {number}", fragments, match[3]))
+        elif line.strip() and not _OTHER_LINE.match(line):
+            raise InputError(f"{file.place}, line {number}: expected T1<tab>LABEL START END<tab>TEXT, not {line!r:.40}")
+    return list(zip(labels, locate(text, quotes, bom=bom), strict=True)) if quotes else []
+
+
+def _rejoined(spans: list[tuple[str, list[Mark]]], text: str) -> Iterator[tuple[str, Mark]]:
+    """Each fragment is a mark, except that brat cuts a selection at every line break."""
+    for label, (mark, *fragments) in spans:
+        for fragment in fragments:
+            gap = text[mark.end : fragment.start]
+            if gap.isspace() and gap.strip(" \t\u3000"):
+                mark = Mark(mark.start, fragment.end)
+            else:
+                yield label, mark
+                mark = fragment
+        yield label, mark
+
+
+def _titles(files: list[File]) -> dict[tuple[str, str], tuple[str, str]]:
+    """The id and title for each folder and file name that a titles.tsv lists."""
+    titles = {}
+    for file in files:
+        folder, _, name = file.name.rpartition("/")
+        if name != TITLES:
+            continue
+        with file.open() as stream:
+            head, text = Source(stream, file.place).text()
+            optional = ["file", "id"]
+            if not delimited_header(head, _TITLE_COLUMNS, optional)[0]:
+                rows = [(check_decoded(line).strip().partition("\t")[::2]) for line in text if line.strip()]
+                listed = [{"file": key, "title": title} for key, title in rows]
+            else:
+                listed = [
+                    checked(row).cells for row in delimited_rows(file.place, head, text, _TITLE_COLUMNS, optional)
+                ]
+        for cells in listed:
+            key = cells.get("file", cells.get("id", "")).strip().removesuffix(".txt")
+            titles[folder, key] = (cells.get("id", "") if "file" in cells else "", cells["title"].strip())
+    return titles
+
+
+def _listing(titles: dict[tuple[str, str], tuple[str, str]], key: str) -> tuple[str, str]:
+    """A text's id and title in the nearest titles.tsv. A spreadsheet may have turned 0008 into 8."""
+    *folders, stem = key.split("/")
+    for depth in range(len(folders), -1, -1):
+        for name in ("/".join([*folders[depth:], stem]), stem, stem.lstrip("0")):
+            if listed := titles.get(("/".join(folders[:depth]), name)):
+                return listed[0] or stem, listed[1]
+    return stem, ""

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import math
 import os
 import re
 import shutil
@@ -24,9 +25,12 @@ DECOMPRESSION_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error)
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 # How much of a file is looked at to tell its format, encoding and header.
 HEAD_BYTES = 1 << 16
+# The characters of one line or JSON record, markup and annotations included.
+MAX_RECORD = 16_000_000
 
 _SIGNATURES: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
-_ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp"]
+# Strictest first: nearly any bytes are valid Shift_JIS.
+_ENCODINGS = ["utf_8", "utf_16", "euc_jp", "cp932"]
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -79,8 +83,9 @@ class Source(io.BufferedReader):
         from charset_normalizer import from_bytes
 
         whole_lines = self.head if len(self.head) < HEAD_BYTES else self.head.rpartition(b"\n")[0]
-        match = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-        encoding = match.encoding if match and match.encoding != "utf_8" else "utf-8-sig"
+        matches = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
+        encoding = encoding.replace("utf_8", "utf_8_sig")
         return self.head.decode(encoding, "replace"), io.TextIOWrapper(self, encoding, "surrogateescape", newline="")
 
 
@@ -88,6 +93,14 @@ def check_decoded(text: str) -> str:
     if _UNDECODED.search(text):
         raise InputError("some bytes are not text in the file's encoding; save the file as UTF-8")
     return text
+
+
+def bounded_lines(text: IO[str]) -> Iterator[str]:
+    """Lines, of which one over MAX_RECORD characters is cut just past that, so that it never fills the memory."""
+    while line := text.readline(MAX_RECORD + 1):
+        yield line
+        while len(line) > MAX_RECORD and not line.endswith(("\n", "\r")):
+            line = text.readline(MAX_RECORD + 1)
 
 
 def damaged(place: str, error: Exception) -> InputError:

@@ -6,11 +6,12 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from typing import IO, NamedTuple
 
 from causal_tagger.errors import InputError, log
-from causal_tagger.formats.files import PathLike, Source, check_decoded, reading
+from causal_tagger.formats.files import PathLike, Source, bounded_lines, check_decoded, reading
 from causal_tagger.records import MAX_CHARACTERS
 
 Columns = Mapping[str, Sequence[str]]
@@ -46,10 +47,14 @@ def read_rows(path: PathLike, columns: Columns, *, optional: Collection[str] = (
             if is_workbook
             else delimited_rows(source.place, *source.text(), columns, optional)
         )
-        for row in rows:
-            if isinstance(row, InputError):
-                raise row
+        for row in map(checked, rows):
             yield Row(row.line, {name: cell.strip() for name, cell in row.cells.items()}, row.others)
+
+
+def checked(row: Row | InputError) -> Row:
+    if isinstance(row, InputError):
+        raise row
+    return row
 
 
 def write_rows(output: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[object]], *, bom: bool = True) -> None:
@@ -63,6 +68,7 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
+@lru_cache(maxsize=256)
 def _key(header: str) -> str:
     return re.sub(r"[\s_\-.\ufeff]", "", unicodedata.normalize("NFKC", header).casefold())
 
@@ -132,7 +138,7 @@ def delimited_rows(
     if not header:
         raise _no_header(place, head.strip().partition("\n")[0].strip(), columns, optional)
     spaced = len(header) > 1 and bool(re.search(f'{re.escape(delimiter)} +"?{re.escape(header[1])}', head))
-    yield from _rows(f"{place}, line", _split(text, delimiter, spaced), columns, optional)
+    yield from _rows(f"{place}, line", _split(bounded_lines(text), delimiter, spaced), columns, optional)
 
 
 def workbook_rows(source: Source, columns: Columns, optional: Collection[str]) -> Iterator[Row | InputError]:

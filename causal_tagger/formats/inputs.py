@@ -1,0 +1,154 @@
+"""From paths to entries: tells each file's format by its content, and hands it to that format's reader."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path, PurePath
+from typing import IO
+
+from causal_tagger.errors import InputError, log
+from causal_tagger.formats import jsonl, table
+from causal_tagger.formats.ballots import merge_ballots
+from causal_tagger.formats.brat import brat_entries, is_notice
+from causal_tagger.formats.entries import Entry, ReadOptions, failure, in_turn
+from causal_tagger.formats.extracts import doc_entries
+from causal_tagger.formats.files import PathLike, Source, bounded_lines, check_decoded, damaged, format_suffix
+from causal_tagger.formats.folders import READ_ERRORS, File, disk_files, opened
+from causal_tagger.records import MAX_CHARACTERS, Article
+from causal_tagger.resources import STARTER, STARTER_CORPUS
+
+Input = PathLike | Article
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+# What is read from a folder. Shards of a dump end in .xml-p1p114794, and WikiExtractor's files in nothing.
+_READABLE = re.compile(r"(\.(jsonl?|ndjson|csv|tsv|tab|xls[xm]|parquet|txt|text|xml.*))?")
+_XML = re.compile(r"\s*<(\?xml|mediawiki)")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
+_OUR_KEYS = ("id", "title", "text", "annotations", "spans")
+
+
+def on_disk(path: Input) -> list[Path]:
+    """The files that an input is read from. It is an error if there is no such input."""
+    return [] if isinstance(path, Article) else disk_files(_resolved(path))
+
+
+def scan(inputs: Iterable[Input], options: ReadOptions) -> Iterator[Entry]:
+    """Every record of the inputs, numbered. A bad record, or the rest of a bad file, is an entry that fails to read."""
+    listed = [(path, on_disk(path)) for path in inputs]
+    parts = [
+        (sum(file.stat().st_size for file in files), _input_entries(path, files, options)) for path, files in listed
+    ]
+    for number, entry in enumerate(merge_ballots(in_turn(parts)), 1):
+        entry.number = number
+        yield entry
+
+
+def _resolved(path: PathLike) -> PathLike:
+    return STARTER_CORPUS if path == STARTER else path
+
+
+def _input_entries(path: Input, found: list[Path], options: ReadOptions) -> Iterator[Entry]:
+    if isinstance(path, Article):
+        yield Entry("the given text", path, len(path.text))
+        return
+    try:
+        with opened(_resolved(path), found) as files:
+            if any(file.name.endswith(".ann") for file in files):
+                yield from brat_entries(str(path), files, options)
+            else:
+                yield from in_turn((file.size, _file_entries(file, options)) for file in _readable(str(path), files))
+    except InputError as error:
+        yield failure(error)
+
+
+def _readable(place: str, files: list[File]) -> list[File]:
+    others = {f.name for f in files if f.name and (is_notice(f) or not _READABLE.fullmatch(format_suffix(f.name)))}
+    if others:
+        log.warning("%s: left out %d files that are not input, such as %s", place, len(others), min(others))
+    if len(others) == len(files):
+        raise InputError(f"{place}: there is no file to read in it")
+    return [file for file in files if file.name not in others]
+
+
+def _file_entries(file: File, options: ReadOptions) -> Iterator[Entry]:
+    last = ""
+    try:
+        with file.open() as stream:
+            for entry in _entries(Source(stream, file.place), options):
+                if entry.progress is None and file.size:
+                    entry.progress = stream.tell() / file.size
+                last = entry.place or last
+                yield entry
+    except InputError as error:
+        yield failure(error)
+    except PermissionError as error:
+        yield failure(InputError(f"{file.place}: {error.strerror}"))
+    except READ_ERRORS as error:
+        yield failure(damaged(f"{last} is the last record that can be read" if last else file.place, error))
+
+
+def _entries(source: Source, options: ReadOptions) -> Iterable[Entry]:
+    entries, is_plain = _by_format(source, options)
+    if options.title is not None and not is_plain:
+        raise InputError(f"{source.place}: --title is for one abstract in plain text; leave it out for this format")
+    return entries
+
+
+def _by_format(source: Source, options: ReadOptions) -> tuple[Iterable[Entry], bool]:
+    """The file's entries, and whether it is plain text."""
+    columns, optional = options.columns(), options.optional_columns()
+    if source.head.startswith(b"PAR1") or source.suffix == ".parquet":
+        from causal_tagger.formats.parquet import parquet_entries
+
+        return parquet_entries(source, options), False
+    if source.head.startswith(table.ZIP_SIGNATURE):
+        return _row_entries(source.place, table.workbook_rows(source, columns, optional)), False
+    if jsonl.looks_like_json(source):
+        return jsonl.json_entries(source, options), False
+    head, text = source.text()
+    if head.lstrip().startswith("<doc id="):
+        return doc_entries(source.place, text), False
+    if _XML.match(head) or source.suffix.startswith(".xml"):
+        from causal_tagger.formats.wikipedia import dump_entries
+
+        text.detach()  # type: ignore[attr-defined]
+        return dump_entries(source), False
+    if source.suffix == ".ann":
+        raise InputError(f"{source.place}: brat files are read together; give the folder that holds them")
+    if source.suffix in (".xls", ".xlsx", ".pdf") or len(_CONTROL.findall(head)) > 1 + len(head) // 100:
+        raise InputError(
+            f"{source.place}: not a format that can be read; save it as UTF-8 text, CSV, xlsx or JSON Lines"
+        )
+    is_table = source.suffix in _TABLE_SUFFIXES or options.named_columns()
+    if is_table or len(table.delimited_header(head, columns, optional)[0]) > 1:
+        return _row_entries(source.place, table.delimited_rows(source.place, head, text, columns, optional)), False
+    return _plain_entries(source.place, text, options), True
+
+
+def _row_entries(place: str, rows: Iterator[table.Row | InputError]) -> Iterator[Entry]:
+    for row in rows:
+        if isinstance(row, InputError):
+            yield failure(row)
+        else:
+            yield Entry(f"{place}, line {row.line}", partial(_row_article, row), len(row.cells["text"]))
+
+
+def _row_article(row: table.Row) -> Article:
+    others = {f"original_{key}" if key in _OUR_KEYS else key: cell for key, cell in row.others.items()}
+    return Article(row.cells.get("id", "").strip(), row.cells.get("title", "").strip(), row.cells["text"], extra=others)
+
+
+def _plain_entries(place: str, text: IO[str], options: ReadOptions) -> Iterator[Entry]:
+    if options.whole_files or options.title is not None:
+        whole = text.read(MAX_CHARACTERS + 1)
+        whole = whole if len(whole) > MAX_CHARACTERS else whole.rstrip("\r\n")
+        name = PurePath(place).stem if options.whole_files else ""
+        yield Entry(place, partial(_plain_article, whole, options.title or "", name), len(whole))
+        return
+    for number, line in enumerate(bounded_lines(text), 1):
+        if line.strip():
+            yield Entry(f"{place}, line {number}", partial(_plain_article, line.rstrip("\r\n")), len(line))
+
+
+def _plain_article(text: str, title: str = "", name: str = "") -> Article:
+    return Article(name, title, check_decoded(text))

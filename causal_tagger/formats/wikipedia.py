@@ -1,0 +1,53 @@
+"""MediaWiki XML dumps. Pages are found here; their wikitext is left for the workers."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from lxml import etree
+
+from causal_tagger.errors import InputError
+from causal_tagger.formats.entries import Entry
+from causal_tagger.formats.files import HEAD_BYTES, Source, damaged
+from causal_tagger.formats.wikitext import is_redirect, lead_section, plain_text
+from causal_tagger.records import Article
+
+
+def dump_entries(source: Source) -> Iterator[Entry]:
+    namespaces = set()
+    for element in _elements(source):
+        if etree.QName(element).localname == "namespace":
+            namespaces.add(element.text)
+            continue
+        title, namespace = element.findtext("{*}title", ""), element.findtext("{*}ns")
+        # The oldest dumps have neither <ns> nor <redirect>.
+        is_article = (
+            namespace.strip() == "0" if namespace else ":" not in title or title.split(":")[0] not in namespaces
+        )
+        if is_article and element.find("{*}redirect") is None:
+            revisions = element.findall("{*}revision")
+            wikitext = revisions[-1].findtext("{*}text", "") if revisions else ""
+            if not is_redirect(wikitext):
+                lead = lead_section(wikitext)
+                parse = partial(_article, element.findtext("{*}id", ""), title, lead)
+                yield Entry(f"{source.place}, line {element.sourceline}", parse, len(lead))
+        element.clear()
+        while element.getprevious() is not None:
+            del element.getparent()[0]
+
+
+def _elements(source: Source) -> Iterator[etree._Element]:
+    parser = etree.XMLPullParser(tag=("{*}page", "{*}namespace"), resolve_entities=False)
+    try:
+        while block := source.read1(HEAD_BYTES):
+            parser.feed(block)
+            yield from (element for _, element in parser.read_events())
+        root = parser.close()
+    except etree.XMLSyntaxError as error:
+        yield from (element for _, element in parser.read_events())
+        raise damaged(f"{source.place}, line {error.lineno}", error) from None
+    if not str(root.tag).endswith("mediawiki"):
+        raise InputError(f"{source.place}: this XML is not a MediaWiki dump; give a pages-articles file")
+
+
+def _article(page_id: str, title: str, lead: str) -> Article:
+    return Article(page_id, title, plain_text(lead))
