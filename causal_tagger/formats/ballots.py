@@ -1,5 +1,6 @@
 """Merging the work of annotators, whom annotation tools export one by one, into one record for each text."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
@@ -19,7 +20,8 @@ def merge_ballots(entries: Iterable[Entry]) -> Iterator[Entry]:
 
 
 def _merged(entries: Iterable[Entry]) -> Iterator[Entry]:
-    articles: dict[tuple[str, str], tuple[Entry, Article]] = {}
+    articles: dict[tuple[str, str, int], tuple[Entry, Article]] = {}
+    repeats = Counter[tuple[object, ...]]()  # a text that the same annotators saw twice is two records
     for entry in entries:
         try:
             article = entry.read()
@@ -27,7 +29,9 @@ def _merged(entries: Iterable[Entry]) -> Iterator[Entry]:
             yield failure(error)
             continue
         if article:
-            _, first = articles.setdefault((article.id, article.text), (entry, article))
+            seen = (article.id, article.text, frozenset(vote.worker for vote in article.annotations or ()))
+            repeats[seen] += 1
+            _, first = articles.setdefault((article.id, article.text, repeats[seen]), (entry, article))
             if first is not article and article.annotations:
                 first.annotations = (first.annotations or []) + article.annotations
     labels = ordered_labels({vote.label for _, a in articles.values() for vote in a.annotations or () if vote.label})

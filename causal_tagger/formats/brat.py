@@ -9,7 +9,7 @@ from causal_tagger.errors import InputError, log
 from causal_tagger.formats.ballots import ballot
 from causal_tagger.formats.brat_writer import TITLES, write_published
 from causal_tagger.formats.entries import COLUMNS, Entry, ReadOptions, failure
-from causal_tagger.formats.files import MAX_RECORD, Source, check_decoded
+from causal_tagger.formats.files import MAX_RECORD, Source
 from causal_tagger.formats.folders import File
 from causal_tagger.formats.offsets import Quote, locate
 from causal_tagger.formats.table import checked, delimited_header, delimited_rows
@@ -27,6 +27,7 @@ _TITLE_COLUMNS = {
     "title": COLUMNS["title"],
     "id": COLUMNS["id"],
 }
+_TITLE_LINE = re.compile(r"(?P<file>[^\t]+)\t(?P<title>[^\t\udc80-\udcff]*+)\s*")
 _BOM = "\ufeff"
 
 
@@ -134,22 +135,26 @@ def _titles(files: list[File]) -> dict[tuple[str, str], tuple[str, str]]:
     titles = {}
     for file in files:
         folder, _, name = file.name.rpartition("/")
-        if name != TITLES:
-            continue
-        with file.open() as stream:
-            head, text = Source(stream, file.place).text()
-            optional = ["file", "id"]
-            if not delimited_header(head, _TITLE_COLUMNS, optional)[0]:
-                rows = [(check_decoded(line).strip().partition("\t")[::2]) for line in text if line.strip()]
-                listed = [{"file": key, "title": title} for key, title in rows]
-            else:
-                listed = [
-                    checked(row).cells for row in delimited_rows(file.place, head, text, _TITLE_COLUMNS, optional)
-                ]
-        for cells in listed:
+        for cells in _title_rows(file) if name == TITLES else ():
             key = cells.get("file", cells.get("id", "")).strip().removesuffix(".txt")
             titles[folder, key] = (cells.get("id", "") if "file" in cells else "", cells["title"].strip())
     return titles
+
+
+def _title_rows(file: File) -> Iterator[dict[str, str]]:
+    with file.open() as stream:
+        head, text = Source(stream, file.place).text()
+        for optional in (["id"], ["file"]):
+            if delimited_header(head, _TITLE_COLUMNS, optional)[0]:
+                yield from (
+                    checked(row).cells for row in delimited_rows(file.place, head, text, _TITLE_COLUMNS, optional)
+                )
+                return
+        for number, line in enumerate(text, 1):
+            if match := _TITLE_LINE.fullmatch(line):
+                yield match.groupdict()
+            elif line.strip():
+                raise InputError(f"{file.place}, line {number}: expected NAME<tab>TITLE in UTF-8, not {line!r:.40}")
 
 
 def _listing(titles: dict[tuple[str, str], tuple[str, str]], key: str) -> tuple[str, str]:

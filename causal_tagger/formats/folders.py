@@ -62,7 +62,7 @@ def opened(path: PathLike, on_disk: list[Path]) -> Iterator[list[File]]:
         yield [File(display_name(path), "", 0, partial(open_raw, path))]
     elif Path(path).is_dir():
         depth = len(Path(path).parts)
-        yield [File(str(f), "/".join(f.parts[depth:]), f.stat().st_size, partial(f.open, "rb")) for f in on_disk]
+        yield [File(str(f), "/".join(f.parts[depth:]), f.stat().st_size, partial(open_raw, f)) for f in on_disk]
     else:
         try:
             with _members(Path(path)) as members:
@@ -79,13 +79,13 @@ def _members(path: Path) -> Iterator[list[File]]:
         with tarfile.open(path) as tar:
             yield _visible(_tar_files(tar, path))
         return
-    if head.startswith(ZIP_SIGNATURE):
+    if head.startswith(ZIP_SIGNATURE) and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             if "[Content_Types].xml" not in archive.namelist():  # which is a workbook
                 members = [member for member in archive.infolist() if not member.filename.endswith("/")]
                 yield _visible(_member(path, m.filename, m.file_size, partial(archive.open, m)) for m in members)
                 return
-    yield [File(str(path), "", path.stat().st_size, partial(path.open, "rb"))]
+    yield [File(str(path), "", path.stat().st_size, partial(open_raw, path))]
 
 
 def _tar_files(tar: tarfile.TarFile, path: Path) -> Iterator[File]:

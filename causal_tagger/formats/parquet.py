@@ -19,6 +19,7 @@ from causal_tagger.records import Article
 _READ_ROWS = 256
 _WRITE_ROWS = 20_000
 _NUMBERS = {"score": pa.float64(), "start": pa.int64(), "end": pa.int64()}
+_SCHEMA = pa.schema([(name, _NUMBERS.get(name, pa.string())) for name in Triple._fields])
 
 
 def parquet_entries(source: Source, options: ReadOptions) -> Iterator[Entry]:
@@ -38,9 +39,12 @@ def parquet_entries(source: Source, options: ReadOptions) -> Iterator[Entry]:
         raise damaged(source.place, error) from None
 
 
+def triple_table(rows: Iterable[Triple]) -> pa.Table:
+    return pa.Table.from_pylist([row._asdict() for row in rows], _SCHEMA)
+
+
 def write_parquet(articles: Iterable[Article], output: IO[bytes]) -> None:
-    schema = pa.schema([(name, _NUMBERS.get(name, pa.string())) for name in Triple._fields])
     rows = triples(articles)
-    with pq.ParquetWriter(output, schema) as writer:
-        while group := list(islice(rows, _WRITE_ROWS)):
-            writer.write_table(pa.table(list(zip(*group, strict=True)), schema=schema))
+    with pq.ParquetWriter(output, _SCHEMA) as writer:
+        while group := triple_table(islice(rows, _WRITE_ROWS)):
+            writer.write_table(group)

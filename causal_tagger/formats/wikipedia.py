@@ -43,7 +43,8 @@ def _elements(source: Source) -> Iterator[etree._Element]:
             yield from (element for _, element in parser.read_events())
         root = parser.close()
     except etree.XMLSyntaxError as error:
-        yield from (element for _, element in parser.read_events())
+        # The parser also ends the page that was cut. A whole one has something after it.
+        yield from (element for _, element in parser.read_events() if element.tail or element.getnext() is not None)
         raise damaged(f"{source.place}, line {error.lineno}", error) from None
     if not str(root.tag).endswith("mediawiki"):
         raise InputError(f"{source.place}: this XML is not a MediaWiki dump; give a pages-articles file")

@@ -40,6 +40,7 @@ _TIDYING = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
         (r"^:+ *''.*", ""),  # a note on what the page is about
+        (r"^[|!].*", ""),  # rows of a table that a template opened
         (r"\[(?:https?:)?//[^\s\[\]]++ *+([^\[\]\n]*+)\]", r"\1"),
         (r"(?i:<br\b[^<>]*>)", " "),
         (r"'{2,}|</?[a-zA-Z][a-zA-Z0-9]*(?:[\s/][^<>]*)?>|__[A-Z目次非表示強制]+__|^[*#:;]+|^-{4,}", ""),
