@@ -1,5 +1,6 @@
 """`evaluate`: from what the user names to a result."""
 
+import unicodedata
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,8 +10,8 @@ import numpy as np
 from causal_tagger.errors import InputError
 from causal_tagger.evaluation.result import Evaluation, Misfit, Scored
 from causal_tagger.evaluation.scores import article_counts
-from causal_tagger.evaluation.selection import SPLITS, Selection, own_split, select
-from causal_tagger.evaluation.sources import Model, Predictions, Source, distinct, read_gold
+from causal_tagger.evaluation.selection import SPLITS, Selection, own_split, read_gold, select
+from causal_tagger.evaluation.sources import Model, Predictions, Source, distinct
 from causal_tagger.records import Article, ordered_labels
 from causal_tagger.resources import STARTER
 from causal_tagger.text.iob import misfits
@@ -49,7 +50,7 @@ def evaluate(
     if corpus is None and models:
         gold = own_split(models[0], split)
     else:
-        gold = read_gold(STARTER if corpus is None else corpus)
+        gold = read_gold(STARTER if corpus is None else corpus, models)
     selection = select(gold, models, split)
     systems = [s if isinstance(s, Model) else Predictions.read(s, gold, selection.articles) for s in named]
     return _score(selection, systems, min_score)
@@ -77,6 +78,7 @@ def _score(selection: Selection, systems: list[Model | Predictions], min_score: 
     in_gold, *in_predicted = ({span.label for spans in each for span in spans} for each in (gold, *predicted))
     labels = ordered_labels(in_gold.union(*in_predicted, *(tagger.labels for tagger in taggers)))
     if unmatched := ordered_labels(set().union(*in_predicted) - in_gold):
+        _refuse_respelt(unmatched, in_gold)
         selection.notes.append(f"The gold has no {', '.join(unmatched)} span: each one predicted counts as wrong.")
 
     def tokens_of(article: Article) -> Tokens:
@@ -91,3 +93,13 @@ def _score(selection: Selection, systems: list[Model | Predictions], min_score: 
     by_system = np.stack(counts, axis=1)
     scored = [Scored(system, labels, gold, predicted[i], by_system[i]) for i, system in enumerate(systems)]
     return Evaluation(selection, scored, unreachable, min_score)
+
+
+def _refuse_respelt(predicted: list[str], gold: set[str]) -> None:
+    def fold(label: str) -> str:
+        return unicodedata.normalize("NFKC", label).casefold().strip()
+
+    spellings = {fold(label): label for label in sorted(gold)}
+    for label in predicted:
+        if other := spellings.get(fold(label)):
+            raise InputError(f"The predicted label {label!r} is spelt {other!r} in the gold; use one spelling for both")

@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import orjson
+
+from causal_tagger.crowd.agreement import with_gold
 from causal_tagger.errors import InputError
-from causal_tagger.evaluation.sources import Corpus, Model
-from causal_tagger.records import Article
+from causal_tagger.evaluation.sources import Corpus, Model, Source
+from causal_tagger.inference.saved_split import fingerprint
+from causal_tagger.records import Article, Record
 
 SPLITS = ("test", "dev", "train", "all")
 # From the least seen to the most.
@@ -23,6 +27,26 @@ class Selection:
     held_out: bool | None = None
     """Whether no model was trained or tuned on any of them. Unknown for a file of predictions."""
     notes: list[str] = field(default_factory=list)
+
+
+def read_gold(source: Source, models: Sequence[Model]) -> Corpus:
+    corpus = Corpus.read(source, "the corpus")
+    saved = _saved_corpus(models[0], corpus.articles) if models else None
+    corpus.is_training_corpus = saved is not None
+    corpus.articles = [with_gold(article, saved["min_workers"] if saved else None) for article in corpus.articles]
+    corpus.require_spans('Gold needs "spans" or "annotations"; write "spans": [] where there is no relation')
+    return corpus
+
+
+def _saved_corpus(model: Model, articles: Sequence[Article]) -> Record | None:
+    """The checkpoint's entry for the corpus whose training articles are all among these, wherever it lies now."""
+    from causal_tagger.inference.checkpoint import SPLIT  # scoring a file needs no inference runtime
+
+    present = set(map(fingerprint, articles))
+    for saved in orjson.loads(model.tagger.checkpoint.read(SPLIT)):
+        if (training := saved["fingerprints"]["train"]) and present.issuperset(training):
+            return saved
+    return None
 
 
 def own_split(model: Model, split: str | None) -> Corpus:
@@ -42,7 +66,7 @@ def select(corpus: Corpus, models: Sequence[Model], split: str | None) -> Select
     parts = [max((each.part_of(article) for each in splits), key=_PARTS.index) for article in corpus.articles]
     found = Counter(parts)
     if split is None:
-        split = _default_split(found, models[0])
+        split = _default_split(found, corpus)
     elif split == "test" and not found["test"]:
         split = "unseen"
     wanted = {"all": _PARTS, "unseen": (None, "test")}.get(split, (split,))
@@ -63,13 +87,11 @@ def select(corpus: Corpus, models: Sequence[Model], split: str | None) -> Select
     return Selection(corpus.name, articles, split, not seen, notes)
 
 
-def _default_split(found: Counter, model: Model) -> str:
+def _default_split(found: Counter, corpus: Corpus) -> str:
     if set(found) == {"dev"}:
         return "dev"
-    if set(found) == {"test"}:
-        return "test"
     # Whoever names the very corpus that the model was trained on means its test split.
-    if found["test"] and found["train"] and found["train"] >= len(model.tagger.checkpoint.split.articles("train")):
+    if set(found) == {"test"} or (found["test"] and corpus.is_training_corpus):
         return "test"
     return "unseen"
 

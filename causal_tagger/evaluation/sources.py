@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
-from causal_tagger.crowd.agreement import with_gold
 from causal_tagger.errors import InputError
 from causal_tagger.evaluation.scores import place
 from causal_tagger.formats import read_corpus
@@ -24,6 +23,7 @@ CURVE_MIN_SCORE = 0.02
 class Corpus:
     name: str
     articles: list[Article]
+    is_training_corpus: bool = False
 
     @classmethod
     def read(cls, source: Source, role: str) -> "Corpus":
@@ -47,13 +47,6 @@ class Corpus:
     def require_spans(self, remedy: str) -> None:
         if bare := [article for article in self.articles if article.spans is None]:
             raise InputError(f'{self.name}: no "spans" in {_some(bare)}. {remedy}')
-
-
-def read_gold(source: Source) -> Corpus:
-    corpus = Corpus.read(source, "the corpus")
-    corpus.articles = [with_gold(article) for article in corpus.articles]
-    corpus.require_spans('Gold needs "spans" or "annotations"; write "spans": [] where there is no relation')
-    return corpus
 
 
 @dataclass(slots=True)
@@ -88,7 +81,7 @@ class Predictions:
         if absent := [article for article in scored if article.id not in by_id]:
             raise InputError(
                 f"{corpus.name}: no record for {_some(absent)} of {gold.name}. "
-                'Tag the whole corpus; an article where nothing was found has "spans": []'
+                'Name the corpus that was tagged, or tag all of this one ("spans": [] where nothing is found)'
             )
         if changed := [article for article in scored if by_id[article.id].text != article.text]:
             raise InputError(

@@ -22,6 +22,7 @@ BARE = {"id": "b", "text": A["text"]}
         ([A, B], {"predictions": [A]}, "no record for article 'b'"),
         ([A], {"predictions": [A, B]}, "no gold in the corpus for article 'b'"),
         ([A], {"predictions": [A | {"text": " " + A["text"]}]}, "text differs"),
+        ([A], {"predictions": [A | {"spans": [{"label": "pro ", "start": 3, "end": 5}]}]}, "is spelt 'PRO'"),
         ([A], {"predictions": [A], "split": "test"}, "needs --model"),
         ([A], {"predictions": [A], "split": "valid"}, "must be one of"),
         ([A], {"predictions": [A], "min_score": 80}, "between 0 and 1"),

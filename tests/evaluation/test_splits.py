@@ -14,7 +14,7 @@ from causal_tagger.evaluation.sources import Corpus, Model
 def model_with(**parts):
     """Articles are single letters here."""
     part_of = {letter: part for part, letters in parts.items() for letter in letters}
-    split = SimpleNamespace(part_of=lambda article: part_of.get(article.text), articles=parts.get)
+    split = SimpleNamespace(part_of=lambda article: part_of.get(article.text))
     return Model("run", SimpleNamespace(checkpoint=SimpleNamespace(split=split)))
 
 
@@ -22,7 +22,8 @@ RUN = model_with(train="ab", dev="d", test="tu")
 
 
 def chosen(letters, split=None, models=(RUN,)):
-    selection = select(Corpus("c", [Article(letter, "", letter) for letter in letters]), models, split)
+    corpus = Corpus("c", [Article(letter, "", letter) for letter in letters], is_training_corpus="ab" in letters)
+    selection = select(corpus, models, split)
     return "".join(article.text for article in selection.articles), selection
 
 
@@ -72,6 +73,13 @@ def test_a_model_is_scored_on_its_own_test_split(tagger, tiny_model, cli):
     assert (figures["split"], figures["held_out"], figures["articles"]) == ("test", True, len(test))
     assert figures["all"]["exact"]["predicted"] > 0
     assert figures["all"] == evaluate(test, predictions=tagger.tag_many(test)).to_dict()["all"]
+
+
+def test_naming_the_training_corpus_means_its_test_split(tagger):
+    articles = [a for part in ("train", "dev", "test") for a in tagger.checkpoint.split.articles(part)]
+    new = Article("new", "", "新しい記事。", spans=[])
+    assert evaluate([*articles, new], model=tagger).to_dict()["all"] == evaluate(model=tagger).to_dict()["all"]
+    assert new in evaluate([*articles[1:], new], model=tagger).selection.articles
 
 
 def test_training_articles_are_known_under_other_ids(tagger, tiny_model, cli, tmp_path):
