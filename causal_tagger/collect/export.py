@@ -1,0 +1,51 @@
+"""Write a project's corpus, or its table of sets."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from causal_tagger.collect.project import Project, open_project
+from causal_tagger.collect.results import SET_COLUMNS, collected_articles, set_records
+from causal_tagger.errors import InputError, log
+from causal_tagger.formats.brat_writer import write_published
+from causal_tagger.formats.files import format_suffix, writing
+from causal_tagger.formats.outputs import write_articles
+from causal_tagger.formats.table import write_rows
+from causal_tagger.records import Article
+
+_FORMATS = ("jsonl", "json", "brat", "sets")
+
+
+def export_project(
+    path: Path, output: str, format: str | None = None, *, complete: bool = False, rejected: bool = False
+) -> None:
+    chosen = format or format_suffix(output).removeprefix(".") or "jsonl"
+    if chosen not in _FORMATS:
+        raise InputError(f'"{chosen}" is not an export format. Name a .jsonl file, or add --format brat or sets')
+    if complete + rejected + (chosen == "sets") > 1:
+        raise InputError("choose one of --complete, --rejected and --format sets")
+    with open_project(path) as project:
+        if Path(output).exists() and Path(output).samefile(path):
+            raise InputError(f"{output} is the project itself. Name another file with -o")
+        if chosen == "sets":
+            with writing(output) as stream:
+                write_rows(stream, SET_COLUMNS, (record.values() for record in set_records(project)), bom=output != "-")
+        elif chosen == "brat":
+            write_published(_articles(project, complete, rejected), output)
+        else:
+            write_articles(_articles(project, complete, rejected), output, chosen)
+
+
+def _articles(project: Project, complete: bool, rejected: bool) -> Iterator[Article]:
+    wanted = project.settings.annotations * len(project.settings.relations)
+    count = unfinished = 0
+    for article in collected_articles(project, rejected=rejected):
+        finished = len(article.annotations or ()) == wanted
+        if finished or not complete:
+            count, unfinished = count + 1, unfinished + (not finished)
+            yield article
+    if not count:  # so that an earlier export is not replaced by an empty one
+        kind = "complete articles" if complete else "rejected annotations" if rejected else "accepted annotations"
+        raise InputError(f"there are no {kind} to export yet. See: causal-tagger collect status")
+    log.info("Exported %d articles.", count)
+    if unfinished and not rejected:
+        log.warning("%d of them still lack annotations; --complete leaves those out.", unfinished)
