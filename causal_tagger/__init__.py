@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from causal_tagger.crowd import aggregate
     from causal_tagger.evaluation import evaluate
     from causal_tagger.formats import read_articles, read_corpus, write_articles
+    from causal_tagger.inference.job import tag_files
     from causal_tagger.inference.tagger import Tagger
     from causal_tagger.model.word2vec import train_vectors
     from causal_tagger.training.run import train
@@ -23,6 +24,7 @@ _HOMES = {
     "evaluate": "evaluation",
     "read_articles": "formats",
     "read_corpus": "formats",
+    "tag_files": "inference.job",
     "train": "training.run",
     "train_vectors": "model.word2vec",
     "write_articles": "formats",
@@ -40,6 +42,7 @@ __all__ = [
     "evaluate",
     "read_articles",
     "read_corpus",
+    "tag_files",
     "train",
     "train_vectors",
     "write_articles",

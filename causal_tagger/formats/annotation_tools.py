@@ -67,8 +67,8 @@ def _task_votes(text: str, task: Record) -> list[Annotation]:
     votes = []
     for number, work in enumerate(task.get("annotations") or task.get("completions") or (), 1):
         if not (work.get("was_cancelled") or work.get("skipped")):
-            values = [result["value"] for result in work["result"] if result.get("type") == "labels"]
-            votes += _studio_ballot(text, work.get("completed_by", f"annotation-{number}"), values)
+            values = [result["value"] for result in work["result"] if "labels" in result.get("value", ())]
+            votes += _studio_ballot(text, work.get("completed_by") or f"annotation-{number}", values)
     return votes
 
 

@@ -58,7 +58,7 @@ def doc_entries(name: str, text: IO[str]) -> Iterator[Entry]:
             yield Entry(place, partial(_doc_article, opening[1], opening[2], opening[3], "\n".join(body)), size)
             opening = None
         elif size <= MAX_CHARACTERS:
-            body.append(line.rstrip("\r\n"))
+            body.append(line.rstrip())
             size += len(line)
     if opening:
         yield _unclosed(place)

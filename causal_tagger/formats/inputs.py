@@ -147,7 +147,7 @@ def _plain_entries(place: str, text: IO[str], options: ReadOptions) -> Iterator[
         return
     for number, line in enumerate(bounded_lines(text), 1):
         if line.strip():
-            yield Entry(f"{place}, line {number}", partial(_plain_article, line.rstrip("\r\n")), len(line))
+            yield Entry(f"{place}, line {number}", partial(_plain_article, line.rstrip()), len(line))
 
 
 def _plain_article(text: str, title: str = "", name: str = "") -> Article:

@@ -19,14 +19,21 @@ ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "120"))
 TEXT = "𠮷は発熱を招く。"
 STUDIO_SPAN = {"start": 2, "end": 4, "text": "発熱", "labels": ["PRO"]}
 RECORDS = {
-    "studio": {"data": {"text": TEXT}, "annotations": [{"completed_by": 1, "result": [{"type": "labels", "value": STUDIO_SPAN}]}]},
+    "studio": {
+        "data": {"text": TEXT},
+        "annotations": [{"completed_by": 1, "result": [{"type": "labels", "value": STUDIO_SPAN}]}],
+    },
     "studio-min": {"id": 1, "text": TEXT, "annotator": 1, "annotation_id": 1, "label": [STUDIO_SPAN]},
     "doccano": {"id": 1, "text": TEXT, "label": [[3, 5, "PRO"]]},
     "entities": {"text": TEXT, "entities": [{"start_offset": 3, "end_offset": 5, "label": "PRO", "user": 1}]},
     "cirrus": {"namespace": 0, "page_id": 1, "title": "𠮷", "opening_text": TEXT, "text": TEXT},
     "extractor": {"id": "1", "url": "?curid=1", "title": "𠮷", "text": TEXT},
-    "ours": {"text": TEXT, "spans": [{"label": "PRO", "start": 2, "end": 4}], "annotations": [{"worker": 1, "label": "PRO", "spans": [{"start": 2, "end": 4}]}]},
-}  # fmt: skip
+    "ours": {
+        "text": TEXT,
+        "spans": [{"label": "PRO", "start": 2, "end": 4}],
+        "annotations": [{"worker": 1, "label": "PRO", "spans": [{"start": 2, "end": 4}]}],
+    },
+}
 KINDS = [
     "array", "dump", "doc", "gzip", "parquet", "zip", "tar", "gztar", "clean.jsonl", "plain.csv", "excel-unicode.txt",
     "excel-shift-jis.csv", "workbook.xlsx",

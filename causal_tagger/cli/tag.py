@@ -1,0 +1,70 @@
+"""causal-tagger tag"""
+
+import io
+import sys
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from causal_tagger.errors import InputError, log
+from causal_tagger.records import Article
+
+
+def tag(
+    inputs: Annotated[
+        list[str] | None,
+        Argument(metavar="[INPUT]...", help="Files, folders or archives; standard input if there are none, or for -."),
+    ] = None,
+    title: Annotated[str | None, Option(help="The title of one abstract, given by --text or as plain text.")] = None,
+    text: Annotated[str | None, Option(help="One abstract to tag.")] = None,
+    model: Annotated[str, Option(metavar="DIR", help="A checkpoint folder; default is the shipped one.")] = "default",
+    output: Annotated[str, Option("--output", "-o", metavar="OUT", help="Where to write; - is standard output.")] = "-",
+    format: Annotated[
+        Literal["jsonl", "json", "csv", "parquet", "brat", "html"] | None,
+        Option(help="By default it follows OUT's extension. A terminal gets coloured spans, a pipe JSON Lines."),
+    ] = None,
+    min_score: Annotated[
+        float | None, Option(min=0, max=1, metavar="P", help="Keep spans that score this; by default the model's own.")
+    ] = None,
+    workers: Annotated[int | None, Option(min=1, metavar="N", help="Cores to use; by default all.")] = None,
+    device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to run the model.")] = "auto",
+    resume: Annotated[bool, Option("--resume", help="Go on from where this job was stopped.")] = False,
+    text_column: Annotated[str | None, Option(metavar="NAME", help="The column or key that holds the text.")] = None,
+    title_column: Annotated[str | None, Option(metavar="NAME", help="The one that holds the title.")] = None,
+    id_column: Annotated[str | None, Option(metavar="NAME", help="The one that holds the id.")] = None,
+    whole_files: Annotated[bool, Option("--whole-files", help="Plain text has an article a file, not a line.")] = False,
+) -> None:
+    """Find the causal spans in one abstract, a spreadsheet or a whole Wikipedia dump."""
+    from causal_tagger.inference.job import tag_files
+
+    if text is not None and inputs:
+        raise InputError("give either --text or input files, not both")
+    if text is None and not inputs and sys.stdin.isatty():
+        raise InputError("nothing to tag; give a file, pipe some text in, or use --title and --text")
+    try:
+        summary = tag_files(
+            *([Article("", title or "", text)] if text is not None else inputs or ["-"]),
+            output=output,
+            format=format,
+            model=model,
+            min_score=min_score,
+            workers=workers,
+            device=device,
+            resume=resume,
+            title=title,
+            text_column=text_column,
+            title_column=title_column,
+            id_column=id_column,
+            whole_files=whole_files,
+        )
+    except BrokenPipeError:  # the reader has all it wants; typer would call that a failure
+        sys.stdout = io.StringIO()  # so that nothing is flushed to it at exit
+        return
+    except KeyboardInterrupt:
+        log.error("Stopped.%s", " Add --resume to the same command to go on." * (output != "-" and bool(inputs)))
+        raise Exit(130) from None
+    if summary.problems or summary.articles != 1 or output != "-":
+        skipped = f"; skipped {summary.problems:,} bad records or files" if summary.problems else ""
+        log.info("Tagged %s articles, found %s spans%s", f"{summary.articles:,}", f"{summary.spans:,}", skipped)
+    if summary.problems:
+        raise Exit(2)

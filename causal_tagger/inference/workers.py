@@ -1,0 +1,145 @@
+"""Parsing and tagging batches of entries, in this process or in a pool of them, always in input order."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from causal_tagger.errors import InputError
+from causal_tagger.formats.entries import Entry
+from causal_tagger.formats.jsonl import json_line
+
+if TYPE_CHECKING:
+    from causal_tagger.inference.tagger import Tagger
+
+BATCH_ENTRIES = 256
+BATCH_CHARACTERS = 60_000
+# A worker has one batch in hand and the next waiting. Starting it takes about as long as tagging them.
+BATCHES_A_WORKER = 2
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Model(NamedTuple):
+    folder: str
+    device: str
+    min_score: float | None
+
+
+@dataclass(slots=True)
+class Tagged:
+    """A finished batch."""
+
+    entries: int
+    progress: float | None
+    lines: list[bytes] = field(default_factory=list)
+    spans: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def tag_entries(
+    entries: Iterable[Entry], model: Model, workers: int | None, *, pooled: bool
+) -> Generator[Tagged, None, None]:
+    """Use up to `workers` cores, by default all: as processes if `pooled`, else as one model's threads."""
+    batches = _batches(entries)
+    ahead = list(islice(batches, 2 * BATCHES_A_WORKER))
+    if pooled and workers != 1 and len(ahead) == 2 * BATCHES_A_WORKER:
+        from loky import cpu_count  # unlike os.cpu_count, it heeds affinity and a container's quota
+
+        workers = workers or cpu_count()
+        ahead += islice(batches, max(0, workers * BATCHES_A_WORKER - len(ahead)))
+        workers = min(workers, len(ahead) // BATCHES_A_WORKER)
+        if workers > 1:
+            yield from _in_pool(chain(ahead, batches), model, workers)
+            return
+    tagger = _load(model, threads=1 if pooled else workers)
+    for batch in chain(ahead, batches):
+        yield _tag(batch, tagger, model.min_score)
+
+
+def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    batch, size = [], 0
+    for entry in entries:
+        batch.append(entry)
+        size += entry.size
+        if len(batch) == BATCH_ENTRIES or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _load(model: Model, threads: int | None) -> "Tagger":
+    from causal_tagger.inference.tagger import Tagger
+
+    return Tagger.load(model.folder, device=model.device, threads=threads)
+
+
+def _tag(batch: list[Entry], tagger: "Tagger", min_score: float | None) -> Tagged:
+    tagged = Tagged(len(batch), batch[-1].progress)
+    places, articles = [], []
+    for entry in batch:
+        try:
+            if article := entry.read():
+                places.append(entry.place)
+                articles.append(article)
+        except InputError as error:
+            tagged.problems.append(str(error))
+    for place, article in zip(places, tagger.tag_many(articles, min_score=min_score), strict=True):
+        try:
+            tagged.lines.append(json_line(article))
+            tagged.spans += len(article.spans or ())
+        except InputError as error:
+            tagged.problems.append(f"{place}: {error}")
+    return tagged
+
+
+def _in_pool(batches: Iterator[list[Entry]], model: Model, workers: int) -> Iterator[Tagged]:
+    from multiprocessing import Pipe
+
+    # loky starts fresh processes on every system, and a script that calls it needs no __main__ guard.
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    lifeline, our_end = Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(lifeline,), env=_ONE_THREAD)
+    pending: deque[Any] = deque()
+    try:
+        for batch in batches:
+            pending.append(pool.submit(_tag_in_worker, batch, model))
+            # Twice what the workers hold, so that one slow batch at the front leaves none of them idle.
+            while pending and (pending[0].done() or len(pending) > 2 * workers * BATCHES_A_WORKER):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool:
+        raise InputError("a worker was killed, perhaps for lack of memory; add --resume and fewer --workers") from None
+    finally:
+        for future in pending:
+            future.cancel()
+        pool.shutdown()
+        our_end.close()
+
+
+def _start_worker(lifeline: Any) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+
+    def exit_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+_load_once = cache(_load)
+
+
+def _tag_in_worker(batch: list[Entry], model: Model) -> Tagged:
+    return _tag(batch, _load_once(model, 1), model.min_score)
