@@ -82,7 +82,7 @@ def select(corpus: Corpus, models: Sequence[Model], split: str | None) -> Select
     notes = [f"Left out, by the split of {names}: {_tally(found - kept)}."] if found != kept else []
     seen = Counter({part: kept[part] for part in ("train", "dev") if kept[part]})
     if seen:
-        notes.append(f"NOT TEST FIGURES: {names} was trained or tuned on these articles ({_tally(seen)}).")
+        notes.append(f"NOT TEST FIGURES: {names} has seen {seen.total():,} of these articles ({_tally(seen)}).")
     articles = [article for article, part in zip(corpus.articles, parts, strict=True) if part in wanted]
     return Selection(corpus.name, articles, split, not seen, notes)
 

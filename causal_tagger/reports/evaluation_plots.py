@@ -42,7 +42,7 @@ def _precision_recall(scored: Scored, articles: list[Article]) -> Plot:
         precision, recall, _ = measures(counts)
         axes.plot(recall, precision, "o", color=shade, label=label or "all", clip_on=False)
     axes.set(xlim=UNIT, ylim=UNIT)
-    axes.legend(loc="lower left", fontsize="small", ncols=1 + len(scored.labels) // 8)
+    axes.legend(loc="best", fontsize="small", ncols=1 + len(scored.labels) // 8)
     caption = "Exact spans. Dots are the table's figures; lines, where spans have scores, vary the lowest score kept."
     return plot_html(axes, "Precision against recall"), caption
 

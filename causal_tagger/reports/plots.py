@@ -21,8 +21,8 @@ def new_plot(xlabel: str, ylabel: str, *, size: tuple[float, float] = (4.8, 3.6)
 def plot_html(axes: Axes, description: str) -> Markup:
     """The whole figure as an <img>. Its text stays text, so the browser's fonts draw Japanese labels."""
     image = io.BytesIO()
-    figure = axes.get_figure(root=True)
-    assert figure is not None
+    figure = axes.figure
+    assert isinstance(figure, Figure)
     for text in figure.findobj(Text):
         text.set_parse_math(False)  # a dollar sign in a label is no formula
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "fixed"}), warnings.catch_warnings():
