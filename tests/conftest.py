@@ -37,3 +37,15 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_settings():
+    """For `train --set`: a run that takes seconds."""
+    return ["model.hidden_size=16", "training.epochs=2", "split.train=40", "vectors.limit=500"]
+
+
+@pytest.fixture(scope="session")
+def tiny_model():
+    """A small checkpoint of format version 1, trained on the starter corpus."""
+    return ROOT / "tests" / "fixtures" / "checkpoint-v1"

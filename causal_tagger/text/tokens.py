@@ -44,7 +44,7 @@ class Tokens:
         return list(zip(self.sentence_starts, [*self.sentence_starts[1:], len(self.words)], strict=False))
 
 
-def _parse(text: str) -> tuple[list[str], list[str]]:
+def parse(text: str) -> tuple[list[str], list[str]]:
     """Each token with the spaces before it, and its part of speech. One output string is far faster than nodes."""
     try:
         mecab = _per_thread.mecab
@@ -66,7 +66,7 @@ def tokenize(text: str, title: str = "", *, mask_title: bool = True, remove_pare
     start = 0
     for end in sentence_ends(clean.text):
         for cut in range(start, end, MAX_SENTENCE):
-            spaced, ids = _parse(clean.text[cut : min(end, cut + MAX_SENTENCE)])
+            spaced, ids = parse(clean.text[cut : min(end, cut + MAX_SENTENCE)])
             if spaced:
                 sentence_starts.append(len(surfaces))
                 token_ends += list(accumulate(map(len, spaced), initial=cut))[1:]
@@ -90,7 +90,7 @@ def _read_academic_punctuation(words: list[str], pos: list[int]) -> None:
     for i, word in enumerate(words):
         if word in _ACADEMIC_PUNCTUATION and i and not (words[i - 1].isascii() and "".join(words[i + 1 : i + 2]).isascii()):
             words[i] = _ACADEMIC_PUNCTUATION[word]
-            pos[i] = int(_parse(words[i])[1][0])
+            pos[i] = int(parse(words[i])[1][0])
 
 
 def _title_occurrences(tokens: Tokens) -> list[tuple[int, int]]:

@@ -1,0 +1,39 @@
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from causal_tagger.errors import log
+
+
+def train(
+    config: Annotated[
+        str | None, Argument(help="A YAML file, or a bundled config: paper (the default), best, transformer, entities.")
+    ] = None,
+    corpus: Annotated[
+        list[str] | None, Option(metavar="PATH", help="A labelled corpus; repeat to pool several. Default: starter.")
+    ] = None,
+    vectors: Annotated[Path | None, Option(help="A word2vec or fastText file. Default: the bundled vectors.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting, as in training.epochs=3.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="The run's folder. Default: checkpoints/NAME.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the run that is in the folder.")] = False,
+) -> None:
+    """Train a tagger, and score it on its test split."""
+    from causal_tagger.config import parse_setting
+    from causal_tagger.evaluation import evaluate
+    from causal_tagger.training.run import train as run
+
+    overrides = dict(map(parse_setting, settings or ()))
+    folder = run(
+        config, corpus=corpus or None, vectors=vectors, settings=overrides, output=output, resume=resume, overwrite=overwrite
+    )
+    print(evaluate(model=folder), flush=True)
+    model = shlex.quote(folder.as_posix())
+    log.info("\nNext:\n  causal-tagger evaluate --model %s --report report.html", model)
+    log.info("  causal-tagger tag --model %s --title 壊血病 --text 壊血病はビタミンCの欠乏によって起こる。", model)

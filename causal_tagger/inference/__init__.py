@@ -1,0 +1,1 @@
+"""Checkpoints, decoding, the Tagger and long tagging jobs."""

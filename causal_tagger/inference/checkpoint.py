@@ -1,0 +1,116 @@
+"""A checkpoint folder. It holds JSON, safetensors and ONNX, so opening one never unpickles."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import orjson
+from safetensors.numpy import load
+
+from causal_tagger.errors import InputError
+from causal_tagger.formats.files import PathLike
+from causal_tagger.inference.decoding import Calibration
+from causal_tagger.inference.saved_split import SavedSplit
+from causal_tagger.model.features import Vocabulary
+from causal_tagger.model.tensors import Arrays, unpack
+from causal_tagger.resources import top_level
+
+FORMAT_VERSION = 1
+DEFAULT = "default"
+
+MANIFEST = "checkpoint.json"
+CONFIG = "config.json"
+VOCABULARY = "vocabulary.json"
+SPLIT = "split.json"
+WEIGHTS = "weights.safetensors"
+ENCODER = "encoder"
+UNFINISHED = "unfinished"
+
+
+def checksum(content: bytes) -> str:
+    return f"{zlib.crc32(content):08x}"
+
+
+@dataclass
+class Checkpoint:
+    folder: Path
+    labels: list[str]
+    exclusive: bool
+    """Whether spans of different labels never overlap."""
+    threshold: float
+    calibration: Calibration
+    checksums: dict[str, str]
+
+    @classmethod
+    def open(cls, model: PathLike = DEFAULT) -> "Checkpoint":
+        folder = top_level("checkpoints") / DEFAULT if model == DEFAULT else Path(model)
+        if not (folder / MANIFEST).is_file():
+            if (folder / UNFINISHED).is_dir():
+                raise InputError(f"{folder}: training has not finished. Run: causal-tagger train -o {folder} --resume")
+            raise InputError(f'{folder}: not a checkpoint (no {MANIFEST}). Give a folder that train made, or "default"')
+        with _damage_reported(folder / MANIFEST):
+            manifest = orjson.loads((folder / MANIFEST).read_bytes())
+            if manifest["format_version"] > FORMAT_VERSION:
+                raise InputError(
+                    f"{folder}: checkpoint format {manifest['format_version']} is newer than this release reads "
+                    f"({FORMAT_VERSION}); upgrade causal-tagger"
+                )
+            calibration = Calibration(float(manifest["calibration"]["slope"]), float(manifest["calibration"]["bias"]))
+            labels, checksums = list(map(str, manifest["labels"])), dict(manifest["checksums"])
+            return cls(folder, labels, bool(manifest["exclusive"]), float(manifest["threshold"]), calibration, checksums)
+
+    def manifest(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION} | {
+            key: getattr(self, key) for key in ("labels", "exclusive", "threshold", "calibration", "checksums")
+        }
+
+    def read(self, name: str) -> bytes:
+        """A file's content, once it is known to be what training wrote."""
+        with _damage_reported(self.folder / name):
+            content = (self.folder / name).read_bytes()
+            if checksum(content) != self.checksums[name]:
+                raise ValueError("it is not the file that training wrote")
+        return content
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return orjson.loads(self.read(CONFIG))
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(**orjson.loads(self.read(VOCABULARY)))
+
+    @cached_property
+    def split(self) -> SavedSplit:
+        return SavedSplit(self.folder, orjson.loads(self.read(SPLIT)))
+
+    def weights(self) -> Arrays:
+        return unpack(load(self.read(WEIGHTS)))
+
+    @property
+    def text(self) -> dict[str, bool]:
+        return self.config["text"]
+
+    @property
+    def is_transformer(self) -> bool:
+        return self.config["model"]["encoder"] is not None
+
+    @property
+    def digest(self) -> str:
+        return sha256(orjson.dumps(self.manifest())).hexdigest()[:16]
+
+
+@contextmanager
+def _damage_reported(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
+        cause = "it is missing" if isinstance(error, FileNotFoundError) else error
+        raise InputError(f"{path}: the checkpoint is damaged ({cause}); copy it again or retrain") from None

@@ -1,0 +1,1 @@
+"""Word vectors, token features and the torch modules."""

@@ -1,0 +1,31 @@
+"""The model card that every run writes."""
+
+from pathlib import Path
+
+from causal_tagger.config import Config
+from causal_tagger.inference.saved_split import PARTS
+from causal_tagger.resources import STARTER
+from causal_tagger.training.corpora import Corpora
+
+
+def model_card(config: Config, corpora: Corpora, test_table: str) -> str:
+    model = config.model
+    network = "one BiLSTM shared by the labels" if model.shared else "a BiLSTM for each label"
+    rows = [
+        f"| {Path(source.path).name} | " + " | ".join(str(len(source.parts[part])) for part in PARTS) + " |"
+        for source in corpora.sources
+    ]
+    limits = "A span is what the text claims, not a verified fact."
+    if any(source.path == STARTER for source in corpora.sources):
+        limits += " The starter corpus is model-written and model-labelled; its figures do not compare with the paper's."
+    return "\n".join(
+        [
+            f"# {config.name}\n",
+            f"A causal-tagger checkpoint for {', '.join(corpora.labels)}: {model.encoder or network}, with {model.head} "
+            "heads. `config.json` repeats the run, and `split.json` lists its articles.\n",
+            "| Corpus | Train | Dev | Test |\n| --- | --- | --- | --- |",
+            *rows,
+            f"\n```text\n{test_table}\n```\n",
+            f"{limits}\n",
+        ]
+    )

@@ -1,0 +1,92 @@
+"""A run's labelled articles: read, given gold spans and split."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from causal_tagger.config import Config
+from causal_tagger.crowd.agreement import with_gold
+from causal_tagger.errors import InputError, log
+from causal_tagger.formats import read_corpus
+from causal_tagger.inference.saved_split import PARTS, describe_split
+from causal_tagger.records import Article, ordered_labels
+from causal_tagger.resources import STARTER
+from causal_tagger.training.split import Parts, divide, identities, split_corpus
+
+MAX_LABELS = 200
+
+
+@dataclass
+class Source:
+    path: str
+    parts: Parts
+    repeat: int = 1
+
+
+@dataclass
+class Corpora:
+    sources: list[Source]
+    labels: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.labels = ordered_labels({span.label for part in PARTS for a in self.part(part) for span in a.spans or ()})
+        if not any(article.spans for article in self.part("train")):
+            raise InputError("the training articles hold no spans to learn from; check data.min_workers and the corpus")
+        if len(self.labels) > MAX_LABELS:
+            raise InputError(f"the corpus has {len(self.labels):,} labels, over the limit of {MAX_LABELS}")
+
+    def part(self, name: str) -> list[Article]:
+        return [article for source in self.sources for article in source.parts[name]]
+
+    def held_out(self) -> set[str]:
+        """The identities that nothing used in training may have."""
+        return {key for name in ("dev", "test") for article in self.part(name) for key in identities(article)}
+
+    def labels_are_exclusive(self) -> bool:
+        pairs = (pair for article in self.part("train") for pair in combinations(article.spans or (), 2))
+        return not any(a.label != b.label and a.start < b.end and b.start < a.end for a, b in pairs)
+
+    def describe(self, min_workers: int | None) -> list[dict[str, Any]]:
+        return [describe_split(source.path, source.parts, min_workers) for source in self.sources]
+
+
+def load_corpora(config: Config) -> Corpora:
+    read = {_place(path): _labelled(path, config.data.min_workers) for path in config.data.corpus}
+    pooled = split_corpus([article for articles in read.values() for article in articles], config.split)
+    part_of = {id(article): part for part in PARTS for article in pooled[part]}
+    corpora = Corpora(
+        [
+            Source(path, {part: [a for a in articles if part_of.get(id(a)) == part] for part in PARTS})
+            for path, articles in read.items()
+        ]
+    )
+    for extra in config.data.extra:
+        articles = list(excluding(_labelled(extra.path, config.data.min_workers), corpora.held_out()))
+        trained = {key for article in corpora.part("train") for key in identities(article)}
+        dev = divide(list(excluding(articles, trained)), {"dev": extra.dev}, config.split.seed)["dev"]
+        train = list(excluding(articles, {key for article in dev for key in identities(article)}))
+        source = Source(_place(extra.path), {"train": train, "dev": dev, "test": []}, extra.repeat)
+        corpora = Corpora([*corpora.sources, source])
+    sizes = ", ".join(f"{len(corpora.part(part)):,} {part}" for part in PARTS)
+    log.info("Articles: %s. Labels: %s", sizes, ", ".join(corpora.labels))
+    return corpora
+
+
+def excluding(articles: Iterable[Article], keys: set[str]) -> Iterable[Article]:
+    return (article for article in articles if keys.isdisjoint(identities(article)))
+
+
+def _place(path: str) -> str:
+    return path if path == STARTER else str(Path(path).resolve())
+
+
+def _labelled(path: str, min_workers: int | None) -> list[Article]:
+    articles = [with_gold(article, min_workers) for article in read_corpus(path)]
+    labelled = [article for article in articles if article.spans is not None]
+    if not labelled:
+        raise InputError(f'{path}: no article has "spans" or "annotations", so there is nothing to learn from')
+    if len(labelled) < len(articles):
+        log.warning('%s: left out %d articles with neither "spans" nor "annotations"', path, len(articles) - len(labelled))
+    return labelled

@@ -1,0 +1,64 @@
+"""A seeded split by article."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from hashlib import sha256
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from causal_tagger.config import Split
+from causal_tagger.errors import InputError, log
+from causal_tagger.inference.saved_split import fingerprint
+from causal_tagger.records import Article
+from causal_tagger.text.titles import title_key
+
+Parts = dict[str, list[Article]]
+
+_USUAL_HELD_OUT = 100
+
+
+def identities(article: Article) -> list[str]:
+    """Articles that share one of these must stay in one part."""
+    key = title_key(article.title)
+    return [fingerprint(article), *([f"title {key}"] if key else [])]
+
+
+def _shuffled_groups(articles: Sequence[Article], seed: int) -> list[list[Article]]:
+    """Ordered by a hash rather than a random generator, so that neither file order nor a library version matters."""
+    first_with: dict[str, int] = {}
+    links = [(i, first_with.setdefault(key, i)) for i, article in enumerate(articles) for key in identities(article)]
+    graph = coo_array((np.ones(len(links)), tuple(zip(*links, strict=True))), shape=(len(articles), len(articles)))
+    groups = defaultdict(list)
+    for article, group in zip(articles, connected_components(graph, directed=False)[1], strict=True):
+        groups[group].append(article)
+    return sorted(groups.values(), key=lambda group: sha256(f"{seed} {min(map(fingerprint, group))}".encode()).digest())
+
+
+def divide(articles: Sequence[Article], sizes: dict[str, int], seed: int) -> Parts:
+    """Fill the parts in the order given, so that a later part's size cannot change an earlier one."""
+    parts: Parts = {part: [] for part in sizes}
+    for group in _shuffled_groups(articles, seed) if articles else ():
+        fitting = (part for part, size in sizes.items() if len(parts[part]) + len(group) <= size)
+        if part := next(fitting, None):
+            parts[part] += group
+    return parts
+
+
+def split_corpus(articles: Sequence[Article], config: Split) -> Parts:
+    usual = max(1, min(_USUAL_HELD_OUT, round(len(articles) / 10)))
+    sizes = {
+        "test": usual if config.test == "auto" else config.test,
+        "dev": usual if config.dev == "auto" else config.dev,
+        "train": len(articles) if config.train == "all" else config.train,
+    }
+    parts = divide(articles, sizes, config.seed)
+    if not all(parts.values()):
+        raise InputError(
+            f"{len(articles)} articles cannot be split into train, dev ({sizes['dev']}) and test ({sizes['test']}) "
+            "with no title in two parts; give more articles, or lower split.dev and split.test"
+        )
+    if unused := len(articles) - sum(map(len, parts.values())):
+        log.info("%s articles go unused; to train on them too, add --set split.train=all", f"{unused:,}")
+    return parts

@@ -1,0 +1,18 @@
+# The accurate choice on a GPU, and the teacher of the shipped tagger. Needs the extra "transformer".
+data:
+  targets: votes
+split: {train: all}
+model:
+  encoder: FacebookAI/xlm-roberta-base  # any Hugging Face encoder, by name or folder
+  head: crf
+  features: [pos, position]
+  window: 256
+  hidden_size: 512
+  dropout: 0.1
+training:
+  epochs: 7
+  patience: null
+  batch_tokens: 2000
+  learning_rate: 0.001
+  encoder_learning_rate: 0.00006
+  weight_decay: 0.01
