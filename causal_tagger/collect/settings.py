@@ -14,7 +14,7 @@ BUNDLED_INSTRUCTIONS = Path(__file__).with_name("instructions.yaml")
 PROLIFIC = "https://app.prolific.com/submissions/complete?cc={code}"
 
 Label = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
-Code = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class _Section(BaseModel):
@@ -22,8 +22,8 @@ class _Section(BaseModel):
 
 
 class Wording(_Section):
-    ja: str
-    en: str
+    ja: Text
+    en: Text
 
 
 class Example(_Section):
@@ -49,8 +49,8 @@ class Settings(_Section):
     expire_minutes: float = Field(60, gt=0, le=525_600)
     max_failures: int = Field(3, ge=1)
     repeat_checks: bool = False
-    pass_code: Code | None = None
-    fail_code: Code | None = None
+    pass_code: Text | None = None
+    fail_code: Text | None = None
     redirect: str | None = None
 
     @model_validator(mode="after")

@@ -115,7 +115,8 @@ def serve(project: Project, host: str, port: int, workers_per_address: int) -> N
     link = f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}/"
     log.info("Workers open %s\nFor one relation, add ?relation=%s. Ctrl+C stops.", link, project.settings.relations[0])
     app = create_app(project, workers_per_address)
-    config = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=5)
+    # Of uvicorn's two HTTP parsers, h11 is the one that limits the size of headers.
+    config = uvicorn.Config(app, http="h11", log_level="warning", server_header=False, timeout_graceful_shutdown=5)
     with listener, suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 
