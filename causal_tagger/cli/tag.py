@@ -13,7 +13,7 @@ from causal_tagger.records import Article
 def tag(
     inputs: Annotated[
         list[str] | None,
-        Argument(metavar="[INPUT]...", help="Files, folders or archives; standard input if there are none, or for -."),
+        Argument(metavar="INPUT", help="Files, folders or archives; standard input if there are none, or for -."),
     ] = None,
     title: Annotated[str | None, Option(help="The title of one abstract, given by --text or as plain text.")] = None,
     text: Annotated[str | None, Option(help="One abstract to tag.")] = None,

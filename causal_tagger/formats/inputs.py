@@ -12,7 +12,16 @@ from causal_tagger.formats.ballots import merge_ballots
 from causal_tagger.formats.brat import brat_entries, is_notice
 from causal_tagger.formats.entries import Entry, ReadOptions, failure, in_turn
 from causal_tagger.formats.extracts import doc_entries
-from causal_tagger.formats.files import PathLike, Source, bounded_lines, check_decoded, damaged, format_suffix
+from causal_tagger.formats.files import (
+    STANDARD_STREAM,
+    PathLike,
+    Source,
+    bounded_lines,
+    check_decoded,
+    damaged,
+    display_name,
+    format_suffix,
+)
 from causal_tagger.formats.folders import READ_ERRORS, File, disk_files, opened
 from causal_tagger.records import MAX_CHARACTERS, Article
 from causal_tagger.resources import STARTER, STARTER_CORPUS
@@ -122,7 +131,10 @@ def _by_format(source: Source, options: ReadOptions) -> tuple[Iterable[Entry], b
     is_table = source.suffix in _TABLE_SUFFIXES or options.named_columns()
     if is_table or len(table.delimited_header(head, columns, optional)[0]) > 1:
         return _row_entries(source.place, table.delimited_rows(source.place, head, text, columns, optional)), False
-    return _plain_entries(source.place, text, options), True
+    is_whole = options.whole_files or options.title is not None
+    if not is_whole and source.place == display_name(STANDARD_STREAM) and "\n" in head.strip():
+        log.info("Each line of plain text is an article. To tag all the lines as one abstract, give its --title")
+    return (_whole_text(source.place, text, options) if is_whole else _line_entries(source.place, text)), True
 
 
 def _row_entries(place: str, rows: Iterator[table.Row | InputError]) -> Iterator[Entry]:
@@ -138,13 +150,14 @@ def _row_article(row: table.Row) -> Article:
     return Article(row.cells.get("id", "").strip(), row.cells.get("title", "").strip(), row.cells["text"], extra=others)
 
 
-def _plain_entries(place: str, text: IO[str], options: ReadOptions) -> Iterator[Entry]:
-    if options.whole_files or options.title is not None:
-        whole = text.read(MAX_CHARACTERS + 1)
-        whole = whole if len(whole) > MAX_CHARACTERS else whole.rstrip("\r\n")
-        name = PurePath(place).stem if options.whole_files else ""
-        yield Entry(place, partial(_plain_article, whole, options.title or "", name), len(whole))
-        return
+def _whole_text(place: str, text: IO[str], options: ReadOptions) -> Iterator[Entry]:
+    whole = text.read(MAX_CHARACTERS + 1)
+    whole = whole if len(whole) > MAX_CHARACTERS else whole.rstrip()  # stripping must not hide that there is more
+    name = PurePath(place).stem if options.whole_files else ""
+    yield Entry(place, partial(_plain_article, whole, options.title or "", name), len(whole))
+
+
+def _line_entries(place: str, text: IO[str]) -> Iterator[Entry]:
     for number, line in enumerate(bounded_lines(text), 1):
         if line.strip():
             yield Entry(f"{place}, line {number}", partial(_plain_article, line.rstrip()), len(line))

@@ -24,7 +24,7 @@ SUFFIXES = (".jsonl", ".ndjson", ".json")
 _OPENING = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\]\s*$')
 # An array, or an object whose first line leaves it open and whose second does not start another.
 _SPREAD_OVER_LINES = re.compile(r'\s*(\[|\{([^\n]*[,\[{])?[ \t\r]*\n\s*("|[ \t]\{))')
-_CIRRUS_ACTION = re.compile(r'\{\s*"index"\s*:\s*\{(?:[^{}]*"_id"\s*:\s*"?([^",}]*))?[^{}]*\}\s*\}\s*')
+_CIRRUS_ACTION = re.compile(r'\{\s*"index"\s*:\s*\{(?:[^{}]{0,99}"_id"\s*:\s*"?([^",}]*+))?[^{}]{0,99}\}\s*\}\s*')
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 
 

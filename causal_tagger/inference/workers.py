@@ -2,10 +2,11 @@
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, islice
@@ -22,6 +23,8 @@ BATCH_ENTRIES = 256
 BATCH_CHARACTERS = 60_000
 # A worker has one batch in hand and the next waiting. Starting it takes about as long as tagging them.
 BATCHES_A_WORKER = 2
+# Batches, for each worker, that may wait behind a slow one. It bounds the memory.
+MAX_WAITING = 10
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -46,7 +49,7 @@ class Tagged:
 def tag_entries(
     entries: Iterable[Entry], model: Model, workers: int | None, *, pooled: bool
 ) -> Generator[Tagged, None, None]:
-    """Use up to `workers` cores, by default all: as processes if `pooled`, else as one model's threads."""
+    """If `pooled`, use up to `workers` processes, by default one a core. A small input never starts any."""
     batches = _batches(entries)
     ahead = list(islice(batches, 2 * BATCHES_A_WORKER))
     if pooled and workers != 1 and len(ahead) == 2 * BATCHES_A_WORKER:
@@ -56,9 +59,9 @@ def tag_entries(
         ahead += islice(batches, max(0, workers * BATCHES_A_WORKER - len(ahead)))
         workers = min(workers, len(ahead) // BATCHES_A_WORKER)
         if workers > 1:
-            yield from _in_pool(chain(ahead, batches), model, workers)
+            yield from _shared_out(chain(ahead, batches), model, workers - 1)
             return
-    tagger = _load(model, threads=1 if pooled else workers)
+    tagger = _load(model)
     for batch in chain(ahead, batches):
         yield _tag(batch, tagger, model.min_score)
 
@@ -75,10 +78,10 @@ def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
         yield batch
 
 
-def _load(model: Model, threads: int | None) -> "Tagger":
+def _load(model: Model) -> "Tagger":
     from causal_tagger.inference.tagger import Tagger
 
-    return Tagger.load(model.folder, device=model.device, threads=threads)
+    return Tagger.load(model.folder, device=model.device, threads=1)
 
 
 def _tag(batch: list[Entry], tagger: "Tagger", min_score: float | None) -> Tagged:
@@ -100,30 +103,49 @@ def _tag(batch: list[Entry], tagger: "Tagger", min_score: float | None) -> Tagge
     return tagged
 
 
-def _in_pool(batches: Iterator[list[Entry]], model: Model, workers: int) -> Iterator[Tagged]:
+def _shared_out(batches: Iterator[list[Entry]], model: Model, others: int) -> Iterator[Tagged]:
+    """This process reads, keeps the other workers supplied, and tags a batch itself whenever they have enough."""
+    from concurrent.futures import Future
+
+    load = cache(_load)
+    pending: deque[Future[Tagged]] = deque()
+    with _pool(others) as pool:
+        try:
+            for batch in batches:
+                if sum(not future.done() for future in pending) < others * BATCHES_A_WORKER:
+                    pending.append(pool.submit(_tag_in_worker, batch, model))
+                else:
+                    pending.append(Future())
+                    pending[-1].set_result(_tag(batch, load(model), model.min_score))
+                while pending and (pending[0].done() or len(pending) > others * MAX_WAITING):
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[Any]:
     from multiprocessing import Pipe
 
     # loky starts fresh processes on every system, and a script that calls it needs no __main__ guard.
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     lifeline, our_end = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(lifeline,), env=_ONE_THREAD)
-    pending: deque[Any] = deque()
+    usual_interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)  # a worker stands idle until the pool's thread gets its turn to take the result
     try:
-        for batch in batches:
-            pending.append(pool.submit(_tag_in_worker, batch, model))
-            # Twice what the workers hold, so that one slow batch at the front leaves none of them idle.
-            while pending and (pending[0].done() or len(pending) > 2 * workers * BATCHES_A_WORKER):
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        with (
+            our_end,
+            ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(lifeline,), env=_ONE_THREAD) as pool,
+        ):
+            yield pool
     except BrokenProcessPool:
         raise InputError("a worker was killed, perhaps for lack of memory; add --resume and fewer --workers") from None
     finally:
-        for future in pending:
-            future.cancel()
-        pool.shutdown()
-        our_end.close()
+        sys.setswitchinterval(usual_interval)
 
 
 def _start_worker(lifeline: Any) -> None:
@@ -142,4 +164,4 @@ _load_once = cache(_load)
 
 
 def _tag_in_worker(batch: list[Entry], model: Model) -> Tagged:
-    return _tag(batch, _load_once(model, 1), model.min_score)
+    return _tag(batch, _load_once(model), model.min_score)

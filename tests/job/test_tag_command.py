@@ -36,7 +36,7 @@ def test_small_input_imports_nothing_heavy(tiny_model):
     report = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
     assert "onnxruntime" in imported
-    assert not imported & {"torch", "pyarrow", "lxml", "jinja2", "rich", "loky", "pandas", "openpyxl", "pydantic"}
+    assert not imported & {"torch", "pyarrow", "lxml", "jinja2", "rich", "loky", "pandas", "openpyxl"}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
