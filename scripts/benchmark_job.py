@@ -22,14 +22,17 @@ DUMP_REPEATS = 20
 
 
 def measure(name: str, *arguments: object) -> float:
-    """Print the wall time of a whole Python process, and the peak memory of the largest process under it."""
+    """Print the time of a whole Python process, and the peak memory of the largest process under it."""
     started = time.perf_counter()
     process = subprocess.Popen([sys.executable, *map(str, arguments)], stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
     if status:
         sys.exit(f"{name} failed")
-    print(f"{name:44} {seconds:7.1f} s {usage.ru_maxrss / 1024:6.0f} MB", flush=True)
+    print(
+        f"{name:44} {seconds:7.1f} s {usage.ru_utime + usage.ru_stime:7.1f} s of CPU {usage.ru_maxrss / 1024:6.0f} MB",
+        flush=True,
+    )
     return seconds
 
 

@@ -47,10 +47,11 @@ def brat_entries(place: str, files: list[File], options: ReadOptions) -> Iterato
             missing = f"texts/{match['id']}.txt" if match else f"{PurePosixPath(key).name}.txt"
             yield failure(InputError(f"{file.place}: its text, {missing}, is missing; add it or remove this file"))
     # A text that nobody has annotated yet is an article too, if it lies among the others.
-    folders = {key.rpartition("/")[0] for key in published or beside}
+    folders = {key.rpartition("/")[0] for key in [*published, *beside]}
     keys = [key for key in texts if key.rpartition("/")[0] in folders and (key in beside or not is_notice(texts[key]))]
     titles, sources = _titles(files), Counter[bool]()
     for count, key in enumerate(keys, 1):
+        is_ballot = key in beside or not published
         try:
             text = _decoded(texts[key])
             article = _article(texts[key], text.removeprefix(_BOM), *_listing(titles, key))
@@ -62,9 +63,9 @@ def brat_entries(place: str, files: list[File], options: ReadOptions) -> Iterato
                 marks = _marks(beside[key], article.text, text.startswith(_BOM))
                 worker = key.rpartition("/")[0] or Path(place).resolve().name
                 article.annotations = ballot(worker, _rejoined(marks, article.text))
-            yield Entry(texts[key].place, article, len(text), count / len(keys), is_ballot=not published)
+            yield Entry(texts[key].place, article, len(text), count / len(keys), is_ballot=is_ballot)
         except InputError as error:
-            yield Entry(texts[key].place, error, is_ballot=not published)
+            yield Entry(texts[key].place, error, is_ballot=is_ballot)
     log.info("%s: %d titles from %s, %d from the text's headword", place, sources[True], TITLES, sources[False])
 
 

@@ -10,6 +10,7 @@ from causal_tagger.errors import InputError, log
 from causal_tagger.formats import jsonl, table
 from causal_tagger.formats.ballots import merge_ballots
 from causal_tagger.formats.brat import brat_entries, is_notice
+from causal_tagger.formats.brat_writer import TITLES
 from causal_tagger.formats.entries import Entry, ReadOptions, failure, in_turn
 from causal_tagger.formats.extracts import doc_entries
 from causal_tagger.formats.files import (
@@ -63,6 +64,8 @@ def _input_entries(path: Input, found: list[Path], options: ReadOptions) -> Iter
     try:
         with opened(_resolved(path), found) as files:
             if any(file.name.endswith(".ann") for file in files):
+                others = [file for file in files if not file.name.endswith((".ann", ".txt", TITLES))]
+                _warn_of(str(path), list(filter(_is_readable, others)))
                 yield from brat_entries(str(path), files, options)
             else:
                 yield from in_turn((file.size, _file_entries(file, options)) for file in _readable(str(path), files))
@@ -71,12 +74,19 @@ def _input_entries(path: Input, found: list[Path], options: ReadOptions) -> Iter
 
 
 def _readable(place: str, files: list[File]) -> list[File]:
-    others = {f.name for f in files if f.name and (is_notice(f) or not _READABLE.fullmatch(format_suffix(f.name)))}
-    if others:
-        log.warning("%s: left out %d files that are not input, such as %s", place, len(others), min(others))
-    if len(others) == len(files):
-        raise InputError(f"{place}: there is no file to read in it")
-    return [file for file in files if file.name not in others]
+    _warn_of(place, [file for file in files if not _is_readable(file)])
+    if readable := list(filter(_is_readable, files)):
+        return readable
+    raise InputError(f"{place}: there is no file to read in it")
+
+
+def _is_readable(file: File) -> bool:
+    return not file.name or bool(_READABLE.fullmatch(format_suffix(file.name)) and not is_notice(file))
+
+
+def _warn_of(place: str, left_out: list[File]) -> None:
+    if left_out:
+        log.warning("%s: left out %d files that are not input, such as %s", place, len(left_out), left_out[0].name)
 
 
 def _file_entries(file: File, options: ReadOptions) -> Iterator[Entry]:

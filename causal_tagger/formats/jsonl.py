@@ -22,6 +22,7 @@ from causal_tagger.records import Article, Record
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 _OPENING = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\]\s*$')
+_RECORD_AFTER_A_BROKEN_LINE = re.compile(r'[^\n]*\n\{\s*"[^"\n]+"\s*:')
 # An array, or an object whose first line leaves it open and whose second does not start another.
 _SPREAD_OVER_LINES = re.compile(r'\s*(\[|\{([^\n]*[,\[{])?[ \t\r]*\n\s*("|[ \t]\{))')
 _CIRRUS_ACTION = re.compile(r'\{\s*"index"\s*:\s*\{(?:[^{}]{0,99}"_id"\s*:\s*"?([^",}]*+))?[^{}]{0,99}\}\s*\}\s*')
@@ -29,7 +30,8 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
 def looks_like_json(source: Source) -> bool:
-    return source.suffix in SUFFIXES or bool(_OPENING.match(_head(source)))
+    head = _head(source)
+    return source.suffix in SUFFIXES or bool(_OPENING.match(head) or _RECORD_AFTER_A_BROKEN_LINE.match(head))
 
 
 def json_entries(source: Source, options: ReadOptions) -> Iterator[Entry]:

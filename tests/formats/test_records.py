@@ -56,6 +56,7 @@ def test_parquet(tmp_path):
     ("content", "message"),
     [
         (b'{"text": "a"}\n\n{"text": \n', "line 3: broken JSON"),
+        (b'oops\n{"text": "a"}\n', "line 1: broken JSON"),
         (b'{"text": "a"}\n{"words": "a"}\n', 'line 2: "text" is missing'),
         (b'[\n{"text": "a"},\n{"text": 1}]', r'line 3 \(record 2\): "text" must be'),
         (b'[\n{"text": "a"},\n{"text": "b"}', "line 3: broken JSON .the array is never closed"),
@@ -66,7 +67,7 @@ def test_parquet(tmp_path):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "not a format that can be read"),
         (b'<?xml version="1.0"?><feed/>', "not a MediaWiki dump"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_mistakes_name_their_place(tmp_path, content, message):
     (tmp_path / "input").write_bytes(content)
