@@ -10,15 +10,24 @@ from causal_tagger.records import Article, Span, ordered_labels
 DEFAULT_MIN_WORKERS = 2
 
 
-def vote_counts(article: Article, label: str) -> tuple[NDArray[np.int64], int]:
-    """How many workers marked each character with `label`, and how many were asked."""
+def marked_characters(article: Article, label: str) -> dict[str, NDArray[np.bool_]]:
+    """For each worker who was asked about `label`, the characters that they marked."""
     marked: dict[str, NDArray[np.bool_]] = {}
     for annotation in article.annotations or ():
         if annotation.label == label:
             characters = marked.setdefault(annotation.worker, np.zeros(len(article.text), dtype=bool))
             for mark in annotation.spans:
                 characters[mark.start : mark.end] = True
-    return sum(marked.values(), np.zeros(len(article.text), dtype=np.int64)), len(marked)
+    return marked
+
+
+def vote_counts(article: Article, label: str) -> tuple[NDArray[np.int64], int]:
+    """How many workers marked each character with `label`, and how many were asked."""
+    marked = marked_characters(article, label)
+    counts = np.zeros(len(article.text), dtype=np.int64)
+    for characters in marked.values():
+        counts += characters
+    return counts, len(marked)
 
 
 def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:

@@ -1,0 +1,61 @@
+"""Telling a table of answers from a span corpus."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from causal_tagger.errors import InputError
+from causal_tagger.formats import read_corpus
+from causal_tagger.formats.files import display_name, format_suffix, reading
+from causal_tagger.formats.table import delimited_header
+from causal_tagger.records import Article
+
+_TASK = ["task", "task id", "item", "item id", "question", "question id", "タスク", "タスクID", "設問", "設問ID"]
+_LABEL = ["label", "answer", "response", "ラベル", "回答"]
+ANSWER_COLUMNS = {
+    "task": _TASK,
+    "worker": ["worker", "worker id", "annotator", "annotator id", "rater", "作業者", "作業者ID", "ワーカー"],
+    "label": _LABEL,
+    "confidence": ["confidence", "確信度", "自信度"],
+}
+TRUTH_COLUMNS = {"task": _TASK, "label": [*_LABEL, "truth", "true label", "gold", "正解"]}
+
+
+def is_table(source: object) -> bool:
+    """A data frame, a file whose name says that it is a table, or one that has the header of answers."""
+    if not isinstance(source, str | os.PathLike):
+        return "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame)
+    if not Path(source).is_file():
+        return format_suffix(source) in (".csv", ".tsv", ".xlsx", ".parquet")
+    if format_suffix(source) == ".parquet":
+        from pyarrow import ArrowException, parquet
+
+        try:
+            return "annotations" not in parquet.read_schema(source).names
+        except ArrowException:
+            return True  # the reader says what is wrong
+    if format_suffix(source) in (".txt", ""):
+        with reading(source) as file:
+            return bool(delimited_header(file.text()[0], ANSWER_COLUMNS, ["confidence"])[0])
+    return format_suffix(source) in (".csv", ".tsv", ".xlsx")
+
+
+def load_articles(source: str | os.PathLike[str] | Iterable[Article | dict], *, same_workers: bool) -> list[Article]:
+    if isinstance(source, str | os.PathLike):
+        return read_corpus(source, same_workers=same_workers)
+    return [
+        record if isinstance(record, Article) else Article.from_record(record, str(number))
+        for number, record in enumerate(source, 1)
+    ]
+
+
+def source_name(source: object) -> str:
+    return display_name(source) if isinstance(source, str | os.PathLike) else "the input"
+
+
+def refuse_options(source: object, kind: str, **options: object) -> None:
+    """An option that only the other kind of input has would be silently ignored."""
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"--{name.replace('_', '-')} does not apply: {source_name(source)} is {kind}")
