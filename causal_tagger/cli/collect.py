@@ -18,7 +18,7 @@ ProjectFile = Annotated[Path, Argument(help="The file that init made.")]
 def init(
     inputs: Annotated[
         list[str] | None,
-        Argument(metavar="[INPUT]...", help="Abstracts, in any input format. Without any, a demo is made."),
+        Argument(metavar="INPUT", help="Abstracts, in any input format. Without any, a demo is made."),
     ] = None,
     checks: Annotated[
         list[str] | None, Option(metavar="PATH", help="Check questions: articles with their right spans.")

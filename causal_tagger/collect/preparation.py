@@ -129,7 +129,7 @@ def _describe(abstracts: int, checks: Counter[str], settings: Settings) -> None:
     sets_each = math.ceil(abstracts / (settings.set_size - 1))
     log.info("%d abstracts, each to be annotated %d times for each relation.", abstracts, settings.annotations)
     for relation in settings.relations:
-        sets = math.ceil(abstracts * settings.annotations / (settings.set_size - 1))
+        sets = max(settings.annotations, math.ceil(abstracts * settings.annotations / (settings.set_size - 1)))
         most = sets_each if settings.repeat_checks else min(sets_each, checks[relation])
         workers = max(settings.annotations, math.ceil(sets / most))
         log.info(
