@@ -67,6 +67,13 @@ class Source(io.BufferedReader):
     def __init__(self, stream: IO[bytes], name: str) -> None:
         replay = _Replay(stream)
         self._seekable = stream if stream.seekable() else None
+        self.bytes_used = stream.tell
+        on_disk = self._seekable and isinstance(getattr(stream, "raw", None), io.FileIO)
+        if on_disk and replay.head.startswith(b"BZh") and len(replay.head) >= HEAD_BYTES:
+            from causal_tagger.formats.bzip2 import FastBzip2
+
+            decoder = FastBzip2(stream)
+            replay, self._seekable, self.bytes_used = _Replay(decoder), None, decoder.bytes_used
         for signature, module in _SIGNATURES.items():
             if replay.head.startswith(signature):
                 replay, self._seekable = _Replay(module.open(io.BufferedReader(replay))), None

@@ -93,9 +93,10 @@ def _file_entries(file: File, options: ReadOptions) -> Iterator[Entry]:
     last = ""
     try:
         with file.open() as stream:
-            for entry in _entries(Source(stream, file.place), options):
+            source = Source(stream, file.place)
+            for entry in _entries(source, options):
                 if entry.progress is None and file.size:
-                    entry.progress = stream.tell() / file.size
+                    entry.progress = source.bytes_used() / file.size
                 last = entry.place or last
                 yield entry
     except InputError as error:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import json
 import lzma
+import random
 import shutil
 
 import pyarrow as pa
@@ -11,6 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from causal_tagger import InputError, read_articles, read_corpus
+from causal_tagger.formats.entries import ReadOptions
+from causal_tagger.formats.inputs import scan
 
 RECORDS = [
     {"id": f"a{i}", "title": "雪", "text": f"雪は{i}件の[事故]を招く。", "note": {"n": [i]}} for i in range(1500)
@@ -45,6 +48,20 @@ SHAPES = {
 def test_shapes_of_json(tmp_path, shape):
     (tmp_path / "input").write_bytes(SHAPES[shape])
     assert [article.to_record() for article in read_articles(tmp_path / "input")] == RECORDS
+
+
+def test_a_large_bzip2_file_shows_progress_and_damage(tmp_path):
+    rng = random.Random(0)
+    texts = [rng.randbytes(500).hex() for _ in range(1000)]
+    lines = "".join(json.dumps({"text": text}) + "\n" for text in texts).encode()
+    content, path = bz2.compress(lines[:999]) + bz2.compress(lines[999:], 1), tmp_path / "input"
+    path.write_bytes(content)
+    entries = list(scan([path], ReadOptions()))
+    assert [entry.read().text for entry in entries] == texts
+    assert 0.4 < entries[500].progress < 0.7
+    path.write_bytes(content[: len(content) // 2])
+    with pytest.raises(InputError, match=r"line \d{3} is the last record that can be read"):
+        read_corpus(path)
 
 
 def test_parquet(tmp_path):
