@@ -23,7 +23,9 @@ def answer_figures(
         raise InputError("--group-size needs --truth, and sizes of at least 1")
     answers = read_answers(table, labels)
     votes, groups, known = answers.votes, [], 0
-    counts = dict(zip(map(str, answers.labels), np.bincount(votes.label).tolist(), strict=True))
+    counts = dict(
+        zip(map(str, answers.labels), np.bincount(votes.label, minlength=votes.classes).tolist(), strict=True)
+    )
     if truth is not None:
         true_class, names = read_truth(truth, answers)
         groups = group_figures(votes, true_class, sizes or GROUP_SIZES, seed)

@@ -13,7 +13,8 @@ from causal_tagger.crowd.votes import Indices, Votes
 from causal_tagger.records import Record
 
 GROUP_SIZES = (5, 10, 20, 50)
-GROUPS = 100
+# For each size: this many groups, or fewer if they hold this many answers.
+GROUPS, ENOUGH_ANSWERS = 100, 1_000_000
 GRADES = 5
 
 CONTROL = "item prior only"
@@ -36,11 +37,13 @@ def group_figures(votes: Votes, truth: Indices, sizes: Sequence[int], seed: int)
         for name, settings in METHODS.items()
         if not settings.uses_confidence or len(values) > (2 if settings.confidence_levels else 1)
     }
-    by_worker = np.split(np.argsort(votes.worker, kind="stable"), np.bincount(votes.worker).cumsum()[:-1])
+    by_worker, answers = _members(votes.worker), np.bincount(votes.worker)
     cohorts, random = _cohorts(votes), np.random.default_rng(seed)
     rows = []
     for size in [*sorted(set(sizes)), None]:
         groups = list(islice(_groups(cohorts, size, random), GROUPS)) if size else [np.arange(len(by_worker))]
+        held = np.cumsum([answers[group].sum() for group in groups])
+        groups = groups[: np.searchsorted(held, ENOUGH_ANSWERS) + 1]
         right, judged = dict.fromkeys(methods, 0.0), 0
         for group in groups:
             chosen = np.concatenate([by_worker[worker] for worker in group])
@@ -62,8 +65,12 @@ def _cohorts(votes: Votes) -> list[Indices]:
     """The sets of workers who are linked by tasks in common."""
     workers = int(votes.worker.max()) + 1
     links = coo_array((np.ones(len(votes.item)), (votes.worker, workers + votes.item)), (workers + votes.items,) * 2)
-    cohort = connected_components(links, directed=False)[1][:workers]
-    return np.split(np.argsort(cohort, kind="stable"), np.bincount(cohort).cumsum()[:-1])
+    return _members(connected_components(links, directed=False)[1][:workers])
+
+
+def _members(owner: Indices) -> list[Indices]:
+    """For each owner, the places where it stands."""
+    return np.split(np.argsort(owner, kind="stable"), np.bincount(owner).cumsum()[:-1])
 
 
 def _groups(cohorts: list[Indices], size: int, random: np.random.Generator) -> Iterator[Indices]:

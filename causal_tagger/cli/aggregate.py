@@ -28,7 +28,7 @@ def aggregate(
         Prior | None, Option(help="One class prior for all items (dawid-skene), or each item's vote shares (the rest).")
     ] = None,
     confidence_levels: Annotated[
-        int | None, Option(metavar="N", help="Cut each worker's confidence into N levels, rather than at the median.")
+        int | None, Option(metavar="N", help="Grade confidence into N levels, rather than by each median.")
     ] = None,
     overlap: Annotated[
         bool | None, Option("--overlap/--no-overlap", help="Spans: may labels overlap? By default, as in the votes.")
@@ -50,7 +50,7 @@ def aggregate(
         "confidence_levels": confidence_levels,
         "overlap": overlap,
         "known": known,
-        "labels": labels.split(",") if labels else None,
+        "labels": split_labels(labels),
     }
     if is_table(source):
         from causal_tagger.crowd.tables import fit_table, write_table
@@ -73,6 +73,10 @@ def aggregate(
         write_articles(articles, output)
     spans = sum(len(article.spans or ()) for article in articles)
     log.info("%s: %s spans in %s articles.", method or Method.AGREEMENT, f"{spans:,}", f"{len(articles):,}")
+
+
+def split_labels(labels: str | None) -> list[str] | None:
+    return [label.strip() for label in labels.split(",")] if labels else None
 
 
 def _check_apart(inputs: list[str | None], outputs: list[str | None]) -> None:

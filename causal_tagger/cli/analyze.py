@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from causal_tagger.cli.aggregate import Labels, SameWorkers
+from causal_tagger.cli.aggregate import Labels, SameWorkers, split_labels
 from causal_tagger.errors import InputError, log
 
 
@@ -37,7 +37,7 @@ def analyze(
         min_workers=min_workers,
         same_workers=same_workers,
         truth=truth,
-        labels=labels.split(",") if labels else None,
+        labels=split_labels(labels),
         group_sizes=group_size or None,
         seed=seed,
     )

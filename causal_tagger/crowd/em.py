@@ -72,10 +72,12 @@ def _confusions(votes: Votes, settings: Settings, start: Floats) -> list[Confusi
     labels = Confusion(votes.item, votes.worker, same, votes.label, responses=votes.classes, start=start, **LABEL_PRIOR)
     if not settings.uses_confidence:
         return [labels]
-    level = confidence_levels(votes.worker, votes.confidence, settings.levels)
+    owner = votes.worker if settings.method == Method.WORKER_CONFIDENCE else same
+    # Graded levels with shared parameters are cut on one scale for everyone, which measures better.
+    level = confidence_levels(owner if settings.confidence_levels else votes.worker, votes.confidence, settings.levels)
     given = level != MISSING
     if not level[given].any():
         return [labels]
-    owner = votes.worker if settings.method == Method.WORKER_CONFIDENCE else same
-    columns = votes.item[given], owner[given], votes.label[given], level[given]
-    return [labels, Confusion(*columns, responses=int(level.max()) + 1, start=start, **CONFIDENCE_PRIOR)]
+    item, owner, label, level = (column[given] for column in (votes.item, owner, votes.label, level))
+    levels = int(level.max()) + 1
+    return [labels, Confusion(item, owner, label, level, responses=levels, start=start, **CONFIDENCE_PRIOR)]

@@ -42,7 +42,7 @@ class Settings:
     prior: str | None = None
     """One class prior learnt for all items, or each item's share of the votes. By default as in the method's paper."""
     confidence_levels: int | None = None
-    """By default 2: the median rule."""
+    """By default each worker's confidence is cut in two, at their median."""
     overlap: bool | None = None
     """Whether spans of different labels may overlap. By default it is seen from the votes."""
     iterations: int = 100

@@ -1,12 +1,14 @@
 """A chain over the true IOB2 tags t, after Simpson and Gurevych (2019). For unit i and worker j's tags y:
 
-    p(t, y, text) ∝ Π_i p(t_i | t_i-1) p(text_i | t_i)^TEXT Π_j p(y_ij | t_i, y_i-1,j)^IN_SEQUENCE p(y_ij | t_i)^ALONE
+    p(t, y, text) ∝ Π_i p(t_i | t_i-1) p(text_i | t_i)^TEXT
+                    Π_j p(y_ij | t_i, y_i-1,j)^IN_SEQUENCE p(y_ij | t_i, …)^ALONE
 
 Conditioning on the worker's previous tag makes one wrong span one mistake, not one for each of its words. With that
 alone, though, a worker who is outside a span says next to nothing about where it ends, and long spans sprawl.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,8 +22,10 @@ from causal_tagger.crowd.methods import Method, Settings
 from causal_tagger.crowd.units import Units
 from causal_tagger.crowd.votes import Floats, Indices, Votes, sums
 
+# Tempered, because workers make the same mistakes and the clues repeat each other.
 IN_SEQUENCE, ALONE, TEXT = 0.75, 0.25, 0.7
-TAG_PRIOR = {"flat": 3.0, "pooled": 20.0}
+# Pseudo-counts, as in `Confusion`.
+MAX_FLAT, POOLED = 6, 20
 TEXT_SMOOTHING = 3.0
 FIRST_GUESS = Settings(Method.DAWID_SKENE, iterations=5)
 
@@ -42,16 +46,7 @@ def fit_sequence(votes: Votes, units: Units, settings: Settings) -> SequenceFit:
     most_run_on = votes.shares()[2::2].sum(axis=0) > 0.5
     units = replace(units, opens_sentence=units.opens_sentence & ~most_run_on)
     guess = _first_guess(votes, units)
-    previous = np.where(units.opens_sentence[votes.item], 0, np.roll(votes.label, 1))
-    confusions = [
-        (
-            weight,
-            Confusion(
-                votes.item, votes.worker, given, votes.label, responses=votes.classes, start=2 * guess, **TAG_PRIOR
-            ),
-        )
-        for weight, given in ((IN_SEQUENCE, previous), (ALONE, np.zeros_like(previous)))
-    ]
+    confusions = _confusions(votes, units, guess)
     text = TEXT * _text_evidence(units, guess)
     chain, allowed = Chain(units.opens_sentence), _allowed(votes.classes)
     follows = np.flatnonzero(~units.opens_sentence)
@@ -80,6 +75,23 @@ def _first_guess(votes: Votes, units: Units) -> Floats:
     return (np.arange(votes.classes)[:, None] == tags).astype(float)
 
 
+def _confusions(votes: Votes, units: Units, guess: Floats) -> list[tuple[float, Confusion]]:
+    """Each with its weight. The second knows only which label the worker last used in the article."""
+    previous = np.roll(votes.label, 1)
+    starts_article = (np.diff(votes.worker, prepend=-1) != 0) | (np.diff(units.article[votes.item], prepend=-1) != 0)
+    previous[starts_article] = 0
+    latest = np.maximum.accumulate(np.where(starts_article | (previous > 0), np.arange(len(previous)), 0))
+    last_label = (previous[latest] + 1) // 2
+    previous[units.opens_sentence[votes.item]] = 0
+    confusion = partial(
+        Confusion, responses=votes.classes, start=2 * guess, flat=min(votes.classes, MAX_FLAT), pooled=POOLED
+    )
+    return [
+        (weight, confusion(votes.item, votes.worker, condition, votes.label))
+        for weight, condition in ((IN_SEQUENCE, previous), (ALONE, last_label))
+    ]
+
+
 def _allowed(tags: int) -> NDArray[np.bool_]:
     """I follows only its own B or I. The last row is the start of a sentence."""
     before, after = np.ogrid[: tags + 1, :tags]
@@ -87,7 +99,7 @@ def _allowed(tags: int) -> NDArray[np.bool_]:
 
 
 def _text_evidence(units: Units, tags: Floats) -> Floats:
-    """What the tags of the same word elsewhere in the article, and of like words in like company, suggest.
+    """What the tags of the same word elsewhere, above all in this article, and of like words in like company, suggest.
 
     It is counted only once. Re-estimated within EM, it drifts to tagging word classes instead.
     """
@@ -95,7 +107,8 @@ def _text_evidence(units: Units, tags: Floats) -> Floats:
     before = np.where(units.opens_sentence, edge, np.roll(units.kind, 1))
     after = np.roll(np.where(units.opens_sentence, edge, units.kind), -1)
     company = (before * (edge + 1) + units.kind) * (edge + 1) + after
-    return _log_lift(company, tags) + _log_lift(units.word * len(units.origins) + units.article, tags)
+    in_article = units.word * len(units.origins) + units.article
+    return 0.7 * _log_lift(company, tags) + 0.3 * _log_lift(units.word, tags) + _log_lift(in_article, tags)
 
 
 def _log_lift(clue: Indices, tags: Floats) -> Floats:
