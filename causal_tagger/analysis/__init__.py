@@ -6,7 +6,7 @@ from typing import Any
 
 from causal_tagger.analysis.sections import Section, answer_sections, as_text, corpus_sections
 from causal_tagger.crowd.sources import is_table, load_articles, refuse_options, source_name
-from causal_tagger.errors import InputError
+from causal_tagger.errors import InputError, log
 from causal_tagger.records import Article, Record
 from causal_tagger.resources import STARTER
 
@@ -57,5 +57,7 @@ def analyze(
     articles = load_articles(source, same_workers=same_workers)
     if not any(article.annotations or article.spans for article in articles):
         raise InputError(f'{source_name(source)} has nothing to analyse: no article has "annotations" or "spans"')
+    if source == STARTER:
+        log.info("The starter corpus is model-written and model-labelled: its workers are passes of one model.")
     articles, rule = with_agreed(articles, min_workers)
     return Analysis(source_name(source), {"agreed_by": rule} | corpus_figures(articles), articles)

@@ -12,7 +12,10 @@ class Confusion:
 
     The prior gives each response `flat` pseudo-counts, and spreads `pooled` more as the whole crowd responds
     under `start`, so a worker who is rarely seen counts as an average one. It stays fixed, which keeps EM
-    monotonic. Only the cells that occur are stored: workers × classes² may be far more than the votes.
+    monotonic. The crowd is credited with `trust` right answers for each class: without that, a label that one
+    worker used once would become a class of its own, and win its item.
+
+    Only the cells that occur are stored: workers × classes² may be far more than the votes.
     """
 
     def __init__(
@@ -26,6 +29,7 @@ class Confusion:
         start: Floats,
         flat: float,
         pooled: float,
+        trust: float = 0,
     ) -> None:
         classes, items = start.shape
         kinds = (int(condition.max()) + 1) * responses
@@ -37,6 +41,8 @@ class Confusion:
         self._context, contexts = pd.factorize(keys // responses)
         self._contexts = len(contexts)
         crowd = sums(keys % kinds, self._counts(start), kinds).reshape(classes, -1, responses) + 1e-3
+        if trust:
+            crowd += trust * np.eye(classes)[:, None]
         crowd /= crowd.sum(axis=2, keepdims=True)
         self._prior = flat + pooled * crowd.reshape(classes, kinds)[:, keys % kinds]
         self._prior_total = flat * responses + pooled

@@ -14,7 +14,7 @@ from causal_tagger.crowd.votes import Floats, Indices, Votes
 
 UNKNOWN = -1
 # Pseudo-counts. A worker's own answers soon outweigh them.
-LABEL_PRIOR = {"flat": 0.01, "pooled": 2.0}
+LABEL_PRIOR = {"flat": 0.01, "pooled": 2.0, "trust": 5.0}
 CONFIDENCE_PRIOR = {"flat": 0.5, "pooled": 10.0}
 # Added to an item's votes, so that a unanimous item is not certain before the workers have been weighed.
 ITEM_SMOOTHING = 0.2

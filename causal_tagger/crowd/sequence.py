@@ -25,7 +25,7 @@ from causal_tagger.crowd.votes import Floats, Indices, Votes, sums
 # Tempered, because workers make the same mistakes and the clues repeat each other.
 IN_SEQUENCE, ALONE, TEXT = 0.75, 0.25, 0.7
 # Pseudo-counts, as in `Confusion`.
-MAX_FLAT, POOLED = 6, 20
+FLAT, FLAT_IN_ALL, POOLED, TRUST = 3, 27, 20, 20
 TEXT_SMOOTHING = 3.0
 FIRST_GUESS = Settings(Method.DAWID_SKENE, iterations=5)
 
@@ -83,9 +83,8 @@ def _confusions(votes: Votes, units: Units, guess: Floats) -> list[tuple[float, 
     latest = np.maximum.accumulate(np.where(starts_article | (previous > 0), np.arange(len(previous)), 0))
     last_label = (previous[latest] + 1) // 2
     previous[units.opens_sentence[votes.item]] = 0
-    confusion = partial(
-        Confusion, responses=votes.classes, start=2 * guess, flat=min(votes.classes, MAX_FLAT), pooled=POOLED
-    )
+    flat = min(FLAT, FLAT_IN_ALL / votes.classes)
+    confusion = partial(Confusion, responses=votes.classes, start=2 * guess, flat=flat, pooled=POOLED, trust=TRUST)
     return [
         (weight, confusion(votes.item, votes.worker, condition, votes.label))
         for weight, condition in ((IN_SEQUENCE, previous), (ALONE, last_label))

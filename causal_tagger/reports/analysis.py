@@ -55,10 +55,10 @@ def _confidence(figures: Record) -> Markup:
 
 
 def _groups(figures: Record) -> Markup:
-    axes = new_plot("workers in a group", "accuracy", size=(6, 4.2))
+    axes = new_plot("workers in a group", "accuracy", size=(7.2, 3.6))
     groups = figures["group_sizes"]
     sizes = [str(group["size"] or "all") for group in groups]
     for method, shade in zip(groups[0]["accuracy"], PALETTE, strict=False):
         axes.plot(sizes, [group["accuracy"][method] for group in groups], "o-", color=shade, markersize=4, label=method)
-    axes.legend(fontsize="small")
+    axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return plot_html(axes, "Accuracy against group size")

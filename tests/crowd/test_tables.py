@@ -94,6 +94,15 @@ def test_a_pinned_label_that_nobody_used():
     assert result["probability"].notna().all()
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_label_used_once_does_not_win_its_task(method):
+    answers = pd.DataFrame(
+        [(task, worker, "ny"[task % 2], 50 + task) for task in range(8) for worker in "abcde"], columns=list(frame())
+    )
+    answers.loc[0, "label"] = "typo"
+    assert aggregate(answers, method)["label"].tolist() == list("ny" * 4)
+
+
 def test_one_label_only():
     assert aggregate(frame().assign(label="猫"))["probability"].tolist() == [1, 1, 1]
 
