@@ -25,7 +25,8 @@ def aggregate(
     ] = None,
     output: Annotated[str, Option("--output", "-o", metavar="OUT", help="The format follows the extension.")] = "-",
     prior: Annotated[
-        Prior | None, Option(help="One class prior for all items (dawid-skene), or each item's vote shares (the rest).")
+        Prior | None,
+        Option(help="One learnt prior, or each item's vote shares (the default for confidence on tables)."),
     ] = None,
     confidence_levels: Annotated[
         int | None, Option(metavar="N", help="Grade confidence into N levels, rather than by each median.")

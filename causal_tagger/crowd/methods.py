@@ -40,7 +40,7 @@ class Settings:
     min_workers: int | None = None
     """For agreement. By default 2, or 1 where only one worker was asked."""
     prior: str | None = None
-    """One class prior learnt for all items, or each item's share of the votes. By default as in the method's paper."""
+    """One class prior learnt for all items, or each item's share of the votes. Confidence on tables has the latter."""
     confidence_levels: int | None = None
     """By default each worker's confidence is cut in two, at their median."""
     overlap: bool | None = None

@@ -1,13 +1,14 @@
 """Aggregation of a span corpus."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
 from causal_tagger.crowd.decoding import UnitSpan, unit_by_unit
 from causal_tagger.crowd.em import fit
-from causal_tagger.crowd.methods import Method, Settings
+from causal_tagger.crowd.methods import Method, Prior, Settings
 from causal_tagger.crowd.sequence import fit_sequence
 from causal_tagger.crowd.units import Units, cut_units, tag_votes
 from causal_tagger.crowd.votes import Votes
@@ -24,6 +25,9 @@ def modelled_spans(articles: Sequence[Article], settings: Settings) -> list[list
     labels = ordered_labels({annotation.label for annotation in annotations if annotation.spans})
     if settings.uses_confidence and all(mark.confidence is None for a in annotations for mark in a.spans):
         raise InputError(f'no mark has a "confidence", which {settings.method} needs; use --method sequence')
+    if settings.uses_confidence:
+        # Nearly all units are O. An item's own prior forgets that, and lets single votes through.
+        settings = replace(settings, prior=settings.prior or Prior.SHARED)
     overlap = labels_overlap(articles, labels) if settings.overlap is None else settings.overlap
     if len(labels) > 1:
         log.info("Labels %s.", "may overlap: each is aggregated alone" if overlap else "exclude each other")

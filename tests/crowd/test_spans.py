@@ -181,6 +181,12 @@ def test_sequence_follows_careful_workers_and_ignores_a_spammer_in_japanese():
     assert f1(gold, places(aggregate(spoilt, "sequence"))) > 0.95
 
 
+@pytest.mark.parametrize("method", ["dawid-skene", "confidence", "worker-confidence"])
+def test_the_other_models_stay_near_a_crowd_that_agrees(method):
+    articles = list(islice(read_articles("starter"), 150))
+    assert f1(places(aggregate(articles)), places(aggregate(articles, method))) > 0.97
+
+
 def test_sequence_on_a_real_crowd(shared):
     folder = shared / "data" / "crowd"
     records = map(json.loads, (folder / "ner-truth.jsonl").read_text(encoding="utf-8").splitlines())
