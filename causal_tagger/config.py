@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from causal_tagger.errors import InputError
 from causal_tagger.resources import STARTER, top_level
@@ -31,7 +40,7 @@ class ExtraCorpus(Section):
 
 
 class Data(Section):
-    corpus: Paths = Field([STARTER], min_length=1)
+    corpus: Paths = Field(default=[STARTER], min_length=1)
     extra: list[ExtraCorpus] = []
     min_workers: PositiveInt | None = None
     targets: Literal["agreed", "votes", "scores"] = "agreed"
@@ -62,18 +71,18 @@ class Model(Section):
     window: Annotated[int, Field(ge=8, le=1000)] | None = None
     hidden_size: PositiveInt = 300
     layers: PositiveInt = 1
-    dropout: Share = 0.4
-    word_dropout: Share = 0.0
+    dropout: Share = 0.5
+    word_dropout: Share = 0.05
     screen: Share = 0.0
     min_score: Share | None = None
 
 
 class Training(Section):
     epochs: PositiveInt = 14
-    patience: PositiveInt | None = 4
+    patience: PositiveInt | None = 5
     batch_tokens: PositiveInt = 500
-    learning_rate: Rate = 0.002
-    encoder_learning_rate: Rate = 4e-5
+    learning_rate: Rate = 0.005
+    pretrained_learning_rate: Rate = 0.001
     weight_decay: Share = 0.0
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "float32", "bf16"] = "auto"
@@ -87,7 +96,7 @@ class Distillation(Section):
 
 
 class Config(Section):
-    name: str = Field("", pattern=r"^[^/\\]*$")
+    name: str = Field(default="", pattern=r"^[^/\\]*$")
     seed: Seed = 0
     data: Data = Data()
     split: Split = Split()

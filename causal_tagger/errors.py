@@ -1,6 +1,10 @@
 """The one exception for a user's mistake, and the one logger for messages to them."""
 
+import io
 import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 log = logging.getLogger("causal_tagger")
@@ -16,3 +20,19 @@ def require_extra(extra: str, *modules: str) -> None:
         raise InputError(
             f'{missing[0]} is not installed. In a checkout of causal-tagger, run: pip install ".[{extra}]"'
         )
+
+
+@contextmanager
+def reporting_to_user() -> Iterator[None]:
+    """For a command or script: UTF-8 output, progress on standard error, and a mistake as one line with status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    except (InputError, OSError) as error:
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        log.error("Error: %s", cause)
+        sys.exit(2)

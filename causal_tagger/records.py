@@ -24,8 +24,8 @@ class Span:
     extra: Record = field(default_factory=dict, compare=False, repr=False)
 
     def to_record(self) -> Record:
-        record = {"label": self.label, "start": self.start, "end": self.end, "text": self.text}
-        return record | _present(score=self.score) | self.extra
+        record = {"label": self.label, "start": self.start, "end": self.end}
+        return record | _present(text=self.text or None, score=self.score) | self.extra
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,18 +1,22 @@
-split: {train: all}
+# The shipped tagger's network. Most of its lead over the paper's recipe comes from distillation, which needs
+# teachers and text: scripts/build_default.py adds those, and the longer schedule that they allow.
 data:
   targets: votes
+split: {train: all}
 model:
   shared: true
   head: crf
   features: [pos, characters, position, title]
-  hidden_size: 256
-  layers: 2
+  window: 120
+  hidden_size: 224
+  layers: 3
   dropout: 0.33
   word_dropout: 0.05
-  screen: 0.02
+  screen: 0.05
 training:
   epochs: 12
   patience: null
-  batch_tokens: 2000
+  batch_tokens: 1000
   learning_rate: 0.003
+  pretrained_learning_rate: 0.0003
   weight_decay: 0.01

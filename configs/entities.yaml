@@ -6,7 +6,7 @@ model:
   head: crf
   features: [pos, characters]
   hidden_size: 192
-  word_dropout: 0.05
+  dropout: 0.4
 training:
   epochs: 12
   learning_rate: 0.004

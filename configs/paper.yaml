@@ -12,10 +12,12 @@ model:
   features: []
   hidden_size: 300
   layers: 1
-  dropout: 0.4
-# The paper does not say how it trained, so these are ours.
+  # The paper does not say how it trained, so the rest is ours, chosen on the dev split.
+  dropout: 0.5
+  word_dropout: 0.05
 training:
   epochs: 14
-  patience: 4
+  patience: 5
   batch_tokens: 500
-  learning_rate: 0.002
+  learning_rate: 0.005
+  pretrained_learning_rate: 0.001

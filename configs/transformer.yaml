@@ -10,9 +10,9 @@ model:
   hidden_size: 512
   dropout: 0.1
 training:
-  epochs: 7
+  epochs: 8
   patience: null
   batch_tokens: 2000
   learning_rate: 0.001
-  encoder_learning_rate: 0.00006
+  pretrained_learning_rate: 0.00006
   weight_decay: 0.01

@@ -43,8 +43,12 @@ def aggregate(
 ) -> None:
     """Turn workers' votes into agreed spans or labels, each with its probability."""
     from causal_tagger.crowd.sources import is_table, refuse_options
+    from causal_tagger.formats.files import check_not_input
 
-    _check_apart([source, known], [output, workers_out])
+    for path in filter(None, (output, workers_out)):
+        check_not_input(path, filter(None, (source, known)))
+    if workers_out and Path(workers_out).resolve() == Path(output).resolve():
+        raise InputError(f"{output} is named twice, and would be overwritten; write to another file")
     options: dict = {
         "min_workers": min_workers,
         "prior": prior,
@@ -78,11 +82,3 @@ def aggregate(
 
 def split_labels(labels: str | None) -> list[str] | None:
     return [label.strip() for label in labels.split(",")] if labels else None
-
-
-def _check_apart(inputs: list[str | None], outputs: list[str | None]) -> None:
-    taken = {Path(path).resolve() for path in inputs if path and path != "-"}
-    for path in filter(None, outputs):
-        if Path(path).resolve() in taken:
-            raise InputError(f"{path} is named twice, and would be overwritten; write to another file")
-        taken.add(Path(path).resolve())

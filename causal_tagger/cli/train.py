@@ -31,7 +31,13 @@ def train(
 
     overrides = dict(map(parse_setting, settings or ()))
     folder = run(
-        config, corpus=corpus or None, vectors=vectors, settings=overrides, output=output, resume=resume, overwrite=overwrite
+        config,
+        corpus=corpus or None,
+        vectors=vectors,
+        settings=overrides,
+        output=output,
+        resume=resume,
+        overwrite=overwrite,
     )
     print(evaluate(model=folder), flush=True)
     model = shlex.quote(folder.as_posix())

@@ -9,7 +9,8 @@ from causal_tagger.errors import log
 def vectors(
     inputs: Annotated[list[str], Argument(metavar="INPUT...", help="Text files, abstracts or dumps.")],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="FILE", help=".safetensors (int8), .bin (word2vec binary), or else text.")
+        Path,
+        Option("--output", "-o", metavar="FILE", help=".safetensors (int8), .bin (word2vec binary), or else text."),
     ],
     dimensions: Annotated[int, Option(min=1, max=10_000)] = 300,
     epochs: Annotated[int, Option(min=1)] = 8,

@@ -7,7 +7,7 @@ from causal_tagger.collect.project import Project, open_project
 from causal_tagger.collect.results import SET_COLUMNS, collected_articles, set_records
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats.brat_writer import write_published
-from causal_tagger.formats.files import format_suffix, writing
+from causal_tagger.formats.files import check_not_input, format_suffix, writing
 from causal_tagger.formats.outputs import write_articles
 from causal_tagger.formats.table import write_rows
 from causal_tagger.records import Article
@@ -24,8 +24,7 @@ def export_project(
     if complete + rejected + (chosen == "sets") > 1:
         raise InputError("choose one of --complete, --rejected and --format sets")
     with open_project(path) as project:
-        if Path(output).exists() and Path(output).samefile(path):
-            raise InputError(f"{output} is the project itself. Name another file with -o")
+        check_not_input(output, [path])
         if chosen == "sets":
             with writing(output) as stream:
                 write_rows(stream, SET_COLUMNS, (record.values() for record in set_records(project)), bom=output != "-")

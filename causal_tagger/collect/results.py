@@ -10,6 +10,7 @@ from causal_tagger.collect.project import Project, unpack_marks
 from causal_tagger.crowd.overlap import pairwise_agreement
 from causal_tagger.errors import InputError
 from causal_tagger.records import Annotation, Article, Record
+from causal_tagger.render.table import aligned
 
 SET_COLUMNS = ("code", "status", "score", "relation", "worker", "platform_id", "started", "seconds")
 
@@ -99,8 +100,7 @@ def progress_table(figures: Record) -> str:
 
 def table(rows: list[Record]) -> str:
     lines = [list(rows[0]), *(["-" if cell is None else str(cell) for cell in row.values()] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join(aligned(lines))
 
 
 def _pseudonyms(project: Project) -> dict[str, str]:

@@ -4,13 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import orjson
-
 from causal_tagger.crowd.agreement import with_gold
 from causal_tagger.errors import InputError
 from causal_tagger.evaluation.sources import Corpus, Model, Source
-from causal_tagger.inference.saved_split import fingerprint
-from causal_tagger.records import Article, Record
+from causal_tagger.records import Article
 
 SPLITS = ("test", "dev", "train", "all")
 # From the least seen to the most.
@@ -31,22 +28,11 @@ class Selection:
 
 def read_gold(source: Source, models: Sequence[Model]) -> Corpus:
     corpus = Corpus.read(source, "the corpus")
-    saved = _saved_corpus(models[0], corpus.articles) if models else None
+    saved = models[0].tagger.checkpoint.split.corpus_among(corpus.articles) if models else None
     corpus.is_training_corpus = saved is not None
     corpus.articles = [with_gold(article, saved["min_workers"] if saved else None) for article in corpus.articles]
     corpus.require_spans('Gold needs "spans" or "annotations"; write "spans": [] where there is no relation')
     return corpus
-
-
-def _saved_corpus(model: Model, articles: Sequence[Article]) -> Record | None:
-    """The checkpoint's entry for the corpus whose training articles are all among these, wherever it lies now."""
-    from causal_tagger.inference.checkpoint import SPLIT  # scoring a file needs no inference runtime
-
-    present = set(map(fingerprint, articles))
-    for saved in orjson.loads(model.tagger.checkpoint.read(SPLIT)):
-        if (training := saved["fingerprints"]["train"]) and present.issuperset(training):
-            return saved
-    return None
 
 
 def own_split(model: Model, split: str | None) -> Corpus:

@@ -1,9 +1,8 @@
 """An evaluation's figures as tables and sentences, shared by the terminal and the report."""
 
-from rich.cells import cell_len
-
 from causal_tagger.evaluation.scores import METRICS
 from causal_tagger.records import Record
+from causal_tagger.render.table import aligned
 from causal_tagger.render.terminal import printable
 
 Table = list[list[str]]
@@ -17,10 +16,10 @@ LEGEND = "In brackets: 95% bootstrap intervals over articles. Token F1 is seqeva
 def as_text(figures: Record) -> str:
     lines = [scope(figures), *figures["notes"]]
     for system in systems(figures):
-        lines += ["", system["system"], *_aligned(score_table(system)), *remarks(system)]
+        lines += ["", system["system"], *aligned(score_table(system)), *remarks(system)]
     if "against" in figures:
         lines += ["", f"{figures['system']} minus {figures['against']['system']}, by a paired bootstrap"]
-        lines += [*_aligned(difference_table(figures)), verdict(figures)]
+        lines += [*aligned(difference_table(figures)), verdict(figures)]
     lines += ["", LEGEND]
     if figures["misfits"]:
         lines.append(f"{misfit_share(figures)} (--list-misfits shows them).")
@@ -82,13 +81,3 @@ def misfit_share(figures: Record) -> str:
 
 def _rows(scores: Record) -> list[tuple[str, Record]]:
     return [*scores["labels"].items(), ("all", scores["all"])]
-
-
-def _aligned(table: Table) -> list[str]:
-    """Padded by width on the screen, since a label may be Japanese."""
-    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    lines = []
-    for row in table:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        lines.append("  ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])]))
-    return lines

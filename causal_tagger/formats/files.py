@@ -8,9 +8,10 @@ import math
 import os
 import re
 import shutil
+import stat
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path, PurePath
 from typing import IO, Any
@@ -141,6 +142,22 @@ def reading(path: PathLike) -> Iterator[Source]:
 def is_stream(path: PathLike) -> bool:
     """Standard input or output, a pipe or a device: something that cannot be read twice or replaced."""
     return path == STANDARD_STREAM or (Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir())
+
+
+def check_not_input(output: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Also where a shell has tied standard input or output to the file: `tag a >> a`, `tag -o a < a`."""
+    target = _identity(output, sys.stdout)
+    if target and any(_identity(path, sys.stdin) == target for path in inputs):
+        name = "standard output" if output == STANDARD_STREAM else output
+        raise InputError(f"{name} is also an input; write the output elsewhere")
+
+
+def _identity(path: PathLike, standard: IO[str]) -> tuple[int, int] | None:
+    try:
+        status = os.fstat(standard.fileno()) if path == STANDARD_STREAM else Path(path).stat()
+    except (OSError, ValueError):  # a new file, or a notebook's stream
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 @contextmanager

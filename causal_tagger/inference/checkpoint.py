@@ -14,7 +14,7 @@ from safetensors.numpy import load
 
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike
-from causal_tagger.inference.decoding import Calibration
+from causal_tagger.inference.decoding import Calibration, Overlap
 from causal_tagger.inference.saved_split import SavedSplit
 from causal_tagger.model.features import Vocabulary
 from causal_tagger.model.tensors import Arrays, unpack
@@ -40,8 +40,7 @@ def checksum(content: bytes) -> str:
 class Checkpoint:
     folder: Path
     labels: list[str]
-    exclusive: bool
-    """Whether spans of different labels never overlap."""
+    overlap: Overlap
     threshold: float
     calibration: Calibration
     checksums: dict[str, str]
@@ -62,11 +61,13 @@ class Checkpoint:
                 )
             calibration = Calibration(float(manifest["calibration"]["slope"]), float(manifest["calibration"]["bias"]))
             labels, checksums = list(map(str, manifest["labels"])), dict(manifest["checksums"])
-            return cls(folder, labels, bool(manifest["exclusive"]), float(manifest["threshold"]), calibration, checksums)
+            return cls(
+                folder, labels, Overlap(manifest["overlap"]), float(manifest["threshold"]), calibration, checksums
+            )
 
     def manifest(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION} | {
-            key: getattr(self, key) for key in ("labels", "exclusive", "threshold", "calibration", "checksums")
+            key: getattr(self, key) for key in ("labels", "overlap", "threshold", "calibration", "checksums")
         }
 
     def read(self, name: str) -> bytes:

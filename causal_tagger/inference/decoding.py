@@ -6,6 +6,7 @@ than by the single best path, since that is what maximises expected span F1 (Lip
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,15 @@ Engine = Callable[[str, Arrays], Floats]
 """Runs the network's "tagger" or "screen" on a batch."""
 
 LEAST_PROBABILITY = 0.01
+
+
+class Overlap(StrEnum):
+    """How spans of different labels may overlap, as the training corpus shows."""
+
+    NEVER = "never"
+    PARTLY = "partly"
+    """They may nest or cross, but one phrase has one label."""
+    FREELY = "freely"
 
 
 class Candidate(NamedTuple):
@@ -107,12 +117,15 @@ def _walk(begins: Doubles, goes_on: Doubles, floor: float) -> Iterable[tuple[Dou
         reached, step, row, label, length = further[alive], step[alive], row[alive], label[alive], length + 1
 
 
-def choose(candidates: Iterable[Candidate], *, exclusive: bool) -> list[Candidate]:
-    """The likeliest candidates that overlap no other of their label or, if labels are exclusive, of any label."""
-    taken: set[tuple[int, int]] = set()
+def choose(candidates: Iterable[Candidate], overlap: Overlap) -> list[Candidate]:
+    """The likeliest candidates that fit together. Spans of one label never overlap."""
+    taken: set[tuple[int, ...]] = set()
     chosen = []
     for candidate in candidates:
-        cells = [(0 if exclusive else candidate.label, token) for token in range(candidate.first, candidate.end)]
+        _, label, first, end = candidate
+        cells: list[tuple[int, ...]] = [(0 if overlap == Overlap.NEVER else label, i) for i in range(first, end)]
+        if overlap == Overlap.PARTLY:
+            cells.append((-1, first, end))
         if taken.isdisjoint(cells):
             taken.update(cells)
             chosen.append(candidate)

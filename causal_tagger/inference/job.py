@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import stat
 import sys
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -14,7 +13,7 @@ import orjson
 
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats.entries import ReadOptions
-from causal_tagger.formats.files import COMPRESSIONS, STANDARD_STREAM, PathLike, is_stream, writing
+from causal_tagger.formats.files import COMPRESSIONS, STANDARD_STREAM, PathLike, check_not_input, is_stream, writing
 from causal_tagger.formats.inputs import Input, on_disk, scan
 from causal_tagger.formats.outputs import output_format, write_articles
 from causal_tagger.inference.checkpoint import DEFAULT, Checkpoint
@@ -88,19 +87,7 @@ def _check_request(
     streams = [path for path in inputs if not isinstance(path, Article) and is_stream(path)]
     if resume and (streams or is_stream(output)):
         raise InputError("--resume needs input files and -o OUT: a pipe cannot be read or written twice")
-    # A shell may have tied standard input or output to a file: `tag a >> a`, `tag -o a < a`.
-    target = _identity(sys.stdout if output == STANDARD_STREAM else output)
-    if target and target in map(_identity, [*files, *([sys.stdin] if STANDARD_STREAM in streams else [])]):
-        name = "standard output" if output == STANDARD_STREAM else output
-        raise InputError(f"{name} is also an input; write the output elsewhere")
-
-
-def _identity(file: Any) -> tuple[int, int] | None:
-    try:
-        status = os.fstat(file.fileno()) if hasattr(file, "fileno") else Path(file).stat()
-    except (OSError, ValueError):  # a new file, or a notebook's stream
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+    check_not_input(output, [*files, *streams])
 
 
 def _fingerprint(inputs: Sequence[Input], files: list[Path]) -> str:

@@ -35,6 +35,14 @@ class SavedSplit:
     def part_of(self, article: Article) -> str | None:
         return self._parts.get(fingerprint(article))
 
+    def corpus_among(self, articles: Sequence[Article]) -> dict[str, Any] | None:
+        """The entry for the corpus whose training articles are all among these, wherever it lies now."""
+        present = set(map(fingerprint, articles))
+        for corpus in self._corpora:
+            if (training := corpus["fingerprints"]["train"]) and present.issuperset(training):
+                return corpus
+        return None
+
     def articles(self, part: str) -> list[Article]:
         """Read again from the corpus files, with their gold spans."""
         from causal_tagger.crowd.agreement import with_gold

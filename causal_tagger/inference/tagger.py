@@ -6,7 +6,15 @@ from dataclasses import replace
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike
 from causal_tagger.inference.checkpoint import DEFAULT, Checkpoint
-from causal_tagger.inference.decoding import LEAST_PROBABILITY, Calibration, Candidate, Engine, choose, find_candidates, to_spans
+from causal_tagger.inference.decoding import (
+    LEAST_PROBABILITY,
+    Calibration,
+    Candidate,
+    Engine,
+    choose,
+    find_candidates,
+    to_spans,
+)
 from causal_tagger.model.features import Encoder
 from causal_tagger.records import Article, Record, Span
 from causal_tagger.text.tokens import Tokens, tokenize
@@ -60,8 +68,8 @@ class Tagger:
     def load(cls, model: PathLike = DEFAULT, *, device: str = "auto", threads: int | None = None) -> "Tagger":
         """Load a checkpoint folder, or the shipped tagger.
 
-        "auto" puts a transformer on a GPU if there is one. It keeps a BiLSTM on the CPU, which tags a thousand
-        abstracts before CUDA has started. `threads` limits a BiLSTM's CPU threads.
+        "auto" puts a transformer on a GPU if there is one. It keeps a BiLSTM on the CPU, where it needs no
+        torch and so starts in a fraction of a second. `threads` limits a BiLSTM's CPU threads.
         """
         if device not in ("auto", "cpu", "cuda"):
             raise InputError(f"device must be auto, cpu or cuda, not {device!r}")
@@ -87,7 +95,7 @@ class Tagger:
         floor = checkpoint.calibration.least_probability(threshold)
         for chunk in chunks(_as_article(item, number) for number, item in enumerate(articles, 1)):
             for article, tokens, candidates in self._candidates(chunk, floor):
-                chosen = choose(candidates, exclusive=checkpoint.exclusive)
+                chosen = choose(candidates, checkpoint.overlap)
                 spans = to_spans(chosen, tokens, article.text, self.labels, checkpoint.calibration)
                 yield replace(article, spans=[span for span in spans if (span.score or 0) >= threshold])
 
@@ -101,7 +109,9 @@ class Tagger:
     def tokenize(self, article: Article) -> Tokens:
         return tokenize(article.text, article.title, **self.checkpoint.text)
 
-    def _candidates(self, articles: Sequence[Article], floor: float) -> Iterator[tuple[Article, Tokens, list[Candidate]]]:
+    def _candidates(
+        self, articles: Sequence[Article], floor: float
+    ) -> Iterator[tuple[Article, Tokens, list[Candidate]]]:
         tokens = [self.tokenize(article) for article in articles]
         passages, batch_tokens = self._encoder.encode(tokens), _BATCH_TOKENS[self.device]
         found = find_candidates(passages, self._engine, floor=floor, batch_tokens=batch_tokens, screen=self._screen)

@@ -25,7 +25,9 @@ class TorchEngine:
         else:
             dimensions = weights["tagger.taggers.0.embedding.tuned"].shape[1]
             vectors = np.zeros((len(checkpoint.vocabulary.words), dimensions), dtype=np.float32)
-        network = Network(config, checkpoint.vocabulary, labels=len(checkpoint.labels), vectors=vectors, encoder=encoder)
+        network = Network(
+            config, checkpoint.vocabulary, labels=len(checkpoint.labels), vectors=vectors, encoder=encoder
+        )
         network.load_state_dict({name: torch.from_numpy(values) for name, values in weights.items()})
         self._network = network.to(self.device).eval()
 

@@ -14,6 +14,7 @@ from causal_tagger.model.tensors import Floats
 
 MAGIC = struct.pack("<i", 793712314)
 MAX_WORD_BYTES = 10_000
+MAX_DIMENSIONS = 10_000
 _BLOCK_ROWS = 20_000
 
 
@@ -45,7 +46,7 @@ def fasttext_rows(stream: BinaryIO, wanted: Callable[[bytes], bool]) -> list[tup
     if pruned > 0 or read("?")[0]:
         raise ValueError("it is a quantised fastText model; use the .vec or .bin file")
     rows, dimensions = read("2q")
-    if rows != word_count + buckets or not 0 < dimensions <= 10_000:
+    if rows != word_count + buckets or min(buckets, shortest, longest) < 0 or not 0 < dimensions <= MAX_DIMENSIONS:
         raise ValueError("its fastText header does not match its table")
 
     def rows_of(row: int, word: bytes) -> list[int]:

@@ -46,7 +46,7 @@ class Passages:
 
     def batch(self, rows: Indices) -> Arrays:
         index, _ = self.token_index(rows)
-        batch = {"features": self.features[index], "lengths": self.lengths[rows]}
+        batch: Arrays = {"features": self.features[index], "lengths": self.lengths[rows]}
         if self.pieces:
             pieces = [self.pieces[row] for row in rows]
             longest = max(map(len, pieces))

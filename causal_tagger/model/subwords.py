@@ -29,7 +29,11 @@ class Subwords:
         (a,), (b,) = self._split_word("a")[-1:], self._split_word("b")[-1:]
         example = tokenizer("a", "b")["input_ids"]
         first, second = example.index(a), len(example) - 1 - example[::-1].index(b)
-        self._opening, self._between, self._closing = example[:first], example[first + 1 : second], example[second + 1 :]
+        self._opening, self._between, self._closing = (
+            example[:first],
+            example[first + 1 : second],
+            example[second + 1 :],
+        )
         self._room = min(tokenizer.model_max_length, _MAX_PIECES) - len(example) - _MAX_TITLE_PIECES
         if window is None or window > self._room:
             raise InputError(f"this encoder needs model.window set to at most {self._room}")

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from causal_tagger.config import Model
 from causal_tagger.errors import InputError, require_extra
@@ -51,6 +52,8 @@ class TransformerNetwork(nn.Module):
     def forward(self, features: Tensor, lengths: Tensor, pieces: Tensor) -> Tensor:
         real = pieces != NO_PIECE
         ids = pieces.where(real, self.encoder.config.pad_token_id or 0)
-        states = self.encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
+        # Not cuDNN's attention, which compiles for 0.2 s at every new batch shape.
+        with sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
+            states = self.encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
         ends = [states.take_along_dim(features[..., column, None].long(), dim=1) for column in (-2, -1)]
         return self.heads(self.mix(torch.cat([*ends, *self.features(features)], dim=-1)))

@@ -5,11 +5,10 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from gensim.models import Word2Vec
-
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_articles
-from causal_tagger.formats.files import PathLike
+from causal_tagger.formats.files import PathLike, check_not_input
+from causal_tagger.formats.inputs import on_disk
 from causal_tagger.model.vectors import Vectors, save_vectors
 from causal_tagger.text.tokens import tokenize
 
@@ -28,7 +27,12 @@ def train_vectors(
     workers: int | None = None,
 ) -> Vectors:
     """Train skip-gram vectors on text files or abstracts. A seed repeats exactly only with one worker."""
+    from gensim.models import Word2Vec  # slow to import
+
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    check_not_input(output, (file for path in paths for file in on_disk(path)))
+    if Path(output).is_dir():
+        raise InputError(f"{output} is a folder; name a file, such as vectors.safetensors")
     with tempfile.TemporaryDirectory() as scratch:
         # gensim reads a token file without the GIL, so every core works and memory stays flat.
         token_file = Path(scratch, "tokens.txt")

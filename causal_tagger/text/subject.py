@@ -4,7 +4,23 @@ from causal_tagger.text.cleaning import normalise
 from causal_tagger.text.titles import bare_title
 from causal_tagger.text.tokens import NOUNS, TITLE, Tokens, parse
 
-_EMPTY_NOUNS = {TITLE, "一種", "一つ", "ひとつ", "総称", "通称", "俗称", "名称", "呼称", "種", "つ", "一", "1", "用語", "言葉"}
+_EMPTY_NOUNS = {
+    TITLE,
+    "一種",
+    "一つ",
+    "ひとつ",
+    "総称",
+    "通称",
+    "俗称",
+    "名称",
+    "呼称",
+    "種",
+    "つ",
+    "一",
+    "1",
+    "用語",
+    "言葉",
+}
 
 
 def title_head(title: str) -> str:

@@ -88,7 +88,11 @@ def tokenize(text: str, title: str = "", *, mask_title: bool = True, remove_pare
 
 def _read_academic_punctuation(words: list[str], pos: list[int]) -> None:
     for i, word in enumerate(words):
-        if word in _ACADEMIC_PUNCTUATION and i and not (words[i - 1].isascii() and "".join(words[i + 1 : i + 2]).isascii()):
+        if (
+            word in _ACADEMIC_PUNCTUATION
+            and i
+            and not (words[i - 1].isascii() and "".join(words[i + 1 : i + 2]).isascii())
+        ):
             words[i] = _ACADEMIC_PUNCTUATION[word]
             pos[i] = int(parse(words[i])[1][0])
 

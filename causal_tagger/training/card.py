@@ -17,12 +17,14 @@ def model_card(config: Config, corpora: Corpora, test_table: str) -> str:
     ]
     limits = "A span is what the text claims, not a verified fact."
     if any(source.path == STARTER for source in corpora.sources):
-        limits += " The starter corpus is model-written and model-labelled; its figures do not compare with the paper's."
+        limits += (
+            " The starter corpus is model-written and model-labelled; its figures do not compare with the paper's."
+        )
     return "\n".join(
         [
             f"# {config.name}\n",
-            f"A causal-tagger checkpoint for {', '.join(corpora.labels)}: {model.encoder or network}, with {model.head} "
-            "heads. `config.json` repeats the run, and `split.json` lists its articles.\n",
+            f"A causal-tagger checkpoint for {', '.join(corpora.labels)}: {model.encoder or network}, with "
+            f"{model.head} heads. `config.json` repeats the run, and `split.json` lists its articles.\n",
             "| Corpus | Train | Dev | Test |\n| --- | --- | --- | --- |",
             *rows,
             f"\n```text\n{test_table}\n```\n",

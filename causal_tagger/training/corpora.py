@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,15 @@ from causal_tagger.config import Config
 from causal_tagger.crowd.agreement import with_gold
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_corpus
+from causal_tagger.inference.decoding import Overlap
 from causal_tagger.inference.saved_split import PARTS, describe_split
 from causal_tagger.records import Article, ordered_labels
 from causal_tagger.resources import STARTER
 from causal_tagger.training.split import Parts, divide, identities, split_corpus
 
 MAX_LABELS = 200
+# Up to this share of phrases with two labels counts as slips: the paper found its 1% to be all mistakes.
+_SLIPS = 0.02
 
 
 @dataclass
@@ -44,9 +47,17 @@ class Corpora:
         """The identities that nothing used in training may have."""
         return {key for name in ("dev", "test") for article in self.part(name) for key in identities(article)}
 
-    def labels_are_exclusive(self) -> bool:
-        pairs = (pair for article in self.part("train") for pair in combinations(article.spans or (), 2))
-        return not any(a.label != b.label and a.start < b.end and b.start < a.end for a, b in pairs)
+    def overlap(self) -> Overlap:
+        spans = overlapping = identical = 0
+        for article in self.part("train"):
+            own = sorted({(span.start, span.end, span.label) for span in article.spans or ()})
+            spans += len(own)
+            for (start, end, label), (next_start, next_end, next_label) in pairwise(own):
+                overlapping += label != next_label and next_start < end
+                identical += (start, end) == (next_start, next_end)
+        if identical > _SLIPS * spans:
+            return Overlap.FREELY
+        return Overlap.PARTLY if overlapping else Overlap.NEVER
 
     def describe(self, min_workers: int | None) -> list[dict[str, Any]]:
         return [describe_split(source.path, source.parts, min_workers) for source in self.sources]
@@ -88,5 +99,7 @@ def _labelled(path: str, min_workers: int | None) -> list[Article]:
     if not labelled:
         raise InputError(f'{path}: no article has "spans" or "annotations", so there is nothing to learn from')
     if len(labelled) < len(articles):
-        log.warning('%s: left out %d articles with neither "spans" nor "annotations"', path, len(articles) - len(labelled))
+        log.warning(
+            '%s: left out %d articles with neither "spans" nor "annotations"', path, len(articles) - len(labelled)
+        )
     return labelled

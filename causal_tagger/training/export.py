@@ -14,7 +14,6 @@ from causal_tagger.inference.checkpoint import MANIFEST, WEIGHTS, Checkpoint, ch
 from causal_tagger.model.network import Network
 from causal_tagger.model.tensors import pack, unpack
 
-
 _UNSEALED = (MANIFEST, "README.md", "metrics.csv", "evaluation.json")
 
 
@@ -45,6 +44,7 @@ def _graph_without_weights(module: nn.Module, columns: int) -> bytes:
             exported,  # type: ignore[arg-type]
             dynamo=False,
             export_params=False,
+            keep_initializers_as_inputs=True,  # or weights that happen to be equal are merged
             do_constant_folding=False,
             opset_version=18,
             input_names=["features", "lengths"],

@@ -91,7 +91,7 @@ def _check_state(state: Path) -> None:
 
 def merge_logs(scratch: Path, target: Path) -> None:
     """Lightning starts a new log at each resume. An epoch that was run twice counts once."""
-    epochs = {}
+    epochs: dict[str, dict[str, str]] = {}
     for path in sorted(scratch.glob("logs/*/metrics.csv"), key=lambda path: int(path.parent.name.split("_")[1])):
         with path.open(encoding="utf-8", newline="") as lines:
             epochs |= {row["epoch"]: row for row in csv.DictReader(lines)}

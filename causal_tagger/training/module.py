@@ -94,7 +94,8 @@ class TaggerModule(pl.LightningModule):
         training = self._config.training
         groups: dict[float, list[Tensor]] = {}
         for name, parameter in self.network.named_parameters():
-            rate = training.encoder_learning_rate if name.startswith("tagger.encoder.") else training.learning_rate
+            pretrained = name.startswith("tagger.encoder.") or name.endswith(".tuned")
+            rate = training.pretrained_learning_rate if pretrained else training.learning_rate
             if parameter.requires_grad:
                 groups.setdefault(rate, []).append(parameter)
         optimizer = torch.optim.AdamW(

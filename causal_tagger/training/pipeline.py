@@ -36,7 +36,7 @@ class Pipeline:
             raise InputError("the training articles hold no words once parentheses are removed")
         if off := sum(len(misfits(own, article.spans or ())) for own, article in zip(tokens, train, strict=True)):
             log.info(
-                "%d of %d training spans do not fit token boundaries and are widened (evaluate --list-misfits lists them)",
+                "%d of %d training spans do not fit token boundaries and are widened (see evaluate --list-misfits)",
                 off,
                 sum(len(article.spans or ()) for article in train),
             )
@@ -88,5 +88,5 @@ class Pipeline:
         if not model.encoder:
             write_graphs(self._network, len(column_tables(model.features)), built)
         threshold = outcomes.threshold() if model.min_score is None else model.min_score
-        write_manifest(Checkpoint(built, self._corpora.labels, dev.exclusive, threshold, outcomes.calibration(), {}))
+        write_manifest(Checkpoint(built, self._corpora.labels, dev.overlap, threshold, outcomes.calibration(), {}))
         return built

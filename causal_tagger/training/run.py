@@ -45,7 +45,9 @@ def train(
     if vectors is not None:
         overrides["vectors.path"] = os.fspath(vectors)
     if output is None:
-        output = default_folder(load_config(config or "paper", overrides.items()).name, resume=resume, overwrite=overwrite)
+        output = default_folder(
+            load_config(config or "paper", overrides.items()).name, resume=resume, overwrite=overwrite
+        )
     folder, scratch = Path(output), Path(output, UNFINISHED)
     check_usable(folder, resume=resume, overwrite=overwrite)
 
@@ -88,7 +90,7 @@ def _paths(corpus: PathLike | Iterable[PathLike]) -> list[str]:
     items = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
     if not all(isinstance(item, str | os.PathLike) for item in items):
         raise InputError("corpus must be paths, so that the run can be repeated; save articles with write_articles")
-    return list(map(os.fspath, items))
+    return [os.fspath(item) for item in items]
 
 
 def _fingerprints(split: list[dict[str, Any]]) -> list[Any]:
@@ -99,4 +101,6 @@ def _check_same_settings(config: Config, saved: Path) -> None:
     before = flatten(load_config(saved).model_dump())
     for key, value in flatten(config.model_dump()).items():
         if value != before[key] and key not in _FREE_ON_RESUME:
-            raise InputError(f"cannot resume: {key} is {before[key]} in {saved}, not {value}; drop it or use --overwrite")
+            raise InputError(
+                f"cannot resume: {key} is {before[key]} in {saved}, not {value}; drop it or use --overwrite"
+            )

@@ -45,7 +45,9 @@ class Seed:
 
 
 def _sentences(tokens: Tokens) -> list[Sentence]:
-    surfaces = [TITLE if word == TITLE else surface for word, surface in zip(tokens.words, tokens.surfaces, strict=True)]
+    surfaces = [
+        TITLE if word == TITLE else surface for word, surface in zip(tokens.words, tokens.surfaces, strict=True)
+    ]
     return [list(zip(surfaces[start:end], tokens.pos[start:end], strict=True)) for start, end in tokens.sentences()]
 
 
@@ -85,7 +87,9 @@ class Synthesiser:
         self._unit = centred / np.linalg.norm(centred, axis=1, keepdims=True)
         self._seeds = [made for made in map(_seed, abstracts) if made.title and made.sentences]
         self._seed_meanings = np.stack([self._meaning(seed.sentences) for seed in self._seeds])
-        self._paragraphs = [_sentences(tokenize(text, mask_title=False)) for text in paragraphs if CAUSAL_CUE.search(text)]
+        self._paragraphs = [
+            _sentences(tokenize(text, mask_title=False)) for text in paragraphs if CAUSAL_CUE.search(text)
+        ]
         running = [sentence for paragraph in self._paragraphs for sentence in paragraph]
         self._causal = [s for s in running if 8 <= len(s) <= 70 and CAUSAL_CUE.search(_spell([s]))]
         every = [*self._causal, *(sentence for seed in self._seeds for sentence in seed.sentences)]
@@ -137,7 +141,9 @@ class Synthesiser:
             for _ in range(copies if seed.title else 0):
                 rate = self._random.uniform(0.15, 0.6)
                 title = _spell(self._vary(words, rate) for words in _sentences(tokenize(seed.title, mask_title=False)))
-                kept = seed.sentences[:1] + [sentence for sentence in seed.sentences[1:8] if self._random.random() < 0.7]
+                kept = seed.sentences[:1] + [
+                    sentence for sentence in seed.sentences[1:8] if self._random.random() < 0.7
+                ]
                 yield title, _spell((self._vary(sentence, rate) for sentence in kept), title)
 
     def _borrowed(self) -> tuple[Seed, Sentence]:

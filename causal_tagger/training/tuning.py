@@ -12,7 +12,8 @@ from causal_tagger.training.corpora import Corpora
 from causal_tagger.training.examples import tokenize_all
 
 # Calibration should be best for the spans that users see, not for the mass of hopeless ones.
-_FLOOR = 0.1
+_FLOOR = 0.05
+_LEAST_THRESHOLD = 0.1
 _BATCH_TOKENS = 4_000
 
 
@@ -32,7 +33,7 @@ class Outcomes:
 
     def threshold(self) -> float:
         """For calibrated scores, half the best F1 is optimal (Lipton et al. 2014), and steadier than the argmax."""
-        return round(max(_FLOOR, self.best_f1() / 2), 2)
+        return round(max(_LEAST_THRESHOLD, self.best_f1() / 2), 2)
 
     def calibration(self) -> Calibration:
         """Logistic regression, drawn toward changing nothing so that a handful of spans cannot upset it."""
@@ -53,7 +54,7 @@ class DevSet:
         self._weights = [source.repeat for source in corpora.sources for _ in source.parts["dev"]]
         self._tokens = tokenize_all(self._articles, config)
         self._passages = encoder.encode(self._tokens)
-        self.exclusive = corpora.labels_are_exclusive()
+        self.overlap = corpora.overlap()
 
     def outcomes(self, engine: Engine) -> Outcomes:
         found = find_candidates(self._passages, engine, floor=_FLOOR, batch_tokens=_BATCH_TOKENS)
@@ -61,7 +62,7 @@ class DevSet:
         for article, tokens, candidates, weight in zip(self._articles, self._tokens, found, self._weights, strict=True):
             gold = {(span.label, span.start, span.end) for span in article.spans or ()}
             gold_weight += weight * len(gold)
-            chosen = choose(candidates, exclusive=self.exclusive)
+            chosen = choose(candidates, self.overlap)
             for span in to_spans(chosen, tokens, article.text, self._labels, Calibration()):
                 rows.append((span.score or 0.0, (span.label, span.start, span.end) in gold, weight))
         rows.sort(key=lambda row: -row[0])

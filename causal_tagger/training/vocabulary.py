@@ -40,7 +40,8 @@ def build_vocabulary(train: Sequence[Tokens], held_out: Sequence[Tokens], config
     words = list(tuned | dict.fromkeys(rows))
     matrix = vectors.matrix[[rows.get(word, 0) for word in words]]
     # Vector files differ in scale a hundredfold, and one learning rate has to suit them all.
-    matrix *= _START_DEVIATION / max(float(vectors.matrix.std()), 1e-12)
+    matrix -= matrix.mean(axis=0)
+    matrix *= _START_DEVIATION / max(float(matrix.std()), 1e-12)
     new = [row for row, word in enumerate(tuned) if word not in rows]
     matrix[new] = np.random.default_rng(config.seed).normal(0, _START_DEVIATION / 4, (len(new), matrix.shape[1]))
     characters = "".join(sorted({character for word in tuned for character in (word[0], word[-1])}))

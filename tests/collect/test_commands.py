@@ -30,9 +30,9 @@ def test_the_demo_works_and_is_never_overwritten(cli, tmp_path):
     before = (tmp_path / "collect.db").read_bytes()
     assert "already exists" in cli("collect", "init", cwd=tmp_path, status=2).stderr
     overwrite = cli("collect", "export", "-o", "collect.db", "--format", "sets", cwd=tmp_path, status=2)
-    assert "the project itself" in overwrite.stderr
+    assert "is also an input" in overwrite.stderr
     assert (tmp_path / "collect.db").read_bytes() == before
-    assert "SUP_BY    0/360" in cli("collect", "status", cwd=tmp_path).stdout
+    assert "SUP_BY          0/360" in cli("collect", "status", cwd=tmp_path).stdout
 
 
 def test_a_stranded_write_ahead_log_is_left_alone(tmp_path):

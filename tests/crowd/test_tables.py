@@ -182,4 +182,4 @@ def test_the_command(cli, save, tmp_path):
     frame().to_parquet(tmp_path / "a.parquet")
     cli("aggregate", tmp_path / "a.parquet", "-o", tmp_path / "labels.jsonl")
     assert pd.read_json(tmp_path / "labels.jsonl", lines=True)["label"].tolist() == ["猫", "犬", "鳥"]
-    assert "overwritten" in cli("aggregate", path, "-o", path, status=2).stderr
+    assert "is also an input" in cli("aggregate", path, "-o", path, status=2).stderr

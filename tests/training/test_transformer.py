@@ -1,0 +1,90 @@
+"""On tiny random encoders, so that nothing is downloaded."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from causal_tagger import InputError, Tagger, read_corpus, train, write_articles
+from causal_tagger.model.subwords import Subwords
+from causal_tagger.text.tokens import tokenize
+
+transformers = pytest.importorskip("transformers")
+
+
+@pytest.fixture(scope="module")
+def articles():
+    return read_corpus()[:40]
+
+
+@pytest.fixture(scope="module")
+def encoders(articles, tmp_path_factory):
+    characters = sorted({c for article in articles for c in article.text if not c.isspace()} | set("ab発熱頭痛"))
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *(f"##{c}" for c in characters)]
+    config = transformers.BertConfig(
+        vocab_size=len(pieces), hidden_size=16, num_hidden_layers=1, num_attention_heads=1, intermediate_size=16
+    )
+    folders = {kind: tmp_path_factory.mktemp(kind) for kind in ("offsets", "japanese")}
+    vocabulary = folders["japanese"] / "vocab.txt"
+    vocabulary.write_text("\n".join(pieces), encoding="utf-8")
+    japanese = transformers.BertJapaneseTokenizer(
+        str(vocabulary), word_tokenizer_type="mecab", mecab_kwargs={"mecab_dic": "ipadic"}
+    )
+    japanese.save_pretrained(folders["japanese"])
+    fast = transformers.BertTokenizer({piece: i for i, piece in enumerate(pieces)}, do_lower_case=False)
+    fast.save_pretrained(folders["offsets"])
+    for folder in folders.values():
+        transformers.BertModel(config).save_pretrained(folder)
+    return folders
+
+
+@pytest.mark.parametrize("kind", ["offsets", "japanese"])
+def test_words_point_at_their_pieces_in_every_window(encoders, kind):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(encoders[kind])
+    assert tokenizer.is_fast == (kind == "offsets")
+    tokens = tokenize("発熱と頭痛。" * 3, "熱")
+    rows, (first, last) = Subwords(tokenizer, window=8).encode([tokens], 8)
+    spelt = [[piece.removeprefix("##") for piece in tokenizer.convert_ids_to_tokens(row)] for row in rows]
+    assert ["".join(row) for row in spelt] == [f"[CLS]熱[SEP]{'発熱と頭痛。' * n}[SEP]" for n in (2, 1)]
+    assert ["".join(spelt[i // 8][first[i] : last[i] + 1]) for i in range(12)] == tokens.surfaces
+
+
+@pytest.mark.parametrize("kind", ["offsets", "japanese"])
+def test_train_and_tag_a_long_abstract(encoders, articles, tmp_path, kind):
+    write_articles(articles, tmp_path / "corpus.jsonl")
+    settings = {"model.encoder": str(encoders[kind]), "training.epochs": 12, "training.batch_tokens": 500}
+    settings |= {"training.learning_rate": 0.01, "model.hidden_size": 32}
+    tagger = Tagger.load(
+        train("transformer", corpus=tmp_path / "corpus.jsonl", settings=settings, output=tmp_path / "run")
+    )
+    text = "アイウエオカキクケコ、" * 300 + "。" + "".join(article.text for article in articles)
+    spans = tagger.tag(text, "題", min_score=0)
+    assert max(span.end for span in spans) > len(text) - 1000
+    assert {span.start for span in spans} <= set(tokenize(text, "題").starts.tolist())
+
+
+def test_a_missing_encoder(tmp_path):
+    with pytest.raises(InputError, match="cannot load the encoder"):
+        train("transformer", settings={"model.encoder": str(tmp_path), "split.train": 5}, output=tmp_path / "run")
+
+
+def test_the_rebuild_script_at_a_tiny_size(encoders, articles, tmp_path):
+    more = read_corpus()[40:260]
+    write_articles(articles, tmp_path / "written.jsonl")
+    write_articles(more[:160], tmp_path / "real.jsonl")
+    write_articles([replace(article, annotations=None) for article in more[160:180]], tmp_path / "abstracts.jsonl")
+    (tmp_path / "text.txt").write_text("\n".join(article.text for article in more[180:]), encoding="utf-8")
+    options = f"--real {tmp_path / 'real.jsonl'} --abstracts abstracts.jsonl --text text.txt --limit 400 --output out"
+    for setting in ("data.corpus=written.jsonl", "training.epochs=1", "model.hidden_size=8", "vectors.limit=500"):
+        options += f" --set {setting}"
+    script = Path(__file__).parents[2] / "scripts" / "build_default.py"
+    subprocess.run(
+        [sys.executable, script, *options.split(), "--encoder", encoders["offsets"]], cwd=tmp_path, check=True
+    )
+    assert Tagger.load(tmp_path / "out").labels == ["PRO", "SUP", "PRO_BY", "SUP_BY"]
+    assert json.loads((tmp_path / "out/config.json").read_bytes())["data"]["extra"][0]["path"] == "real.jsonl"
+    made = read_corpus(tmp_path / "checkpoints/build/unlabelled.jsonl")
+    assert {article.id.split("-")[0] for article in made} == {"real", "topic", "definition"}
