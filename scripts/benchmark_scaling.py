@@ -1,69 +1,88 @@
-"""Time the tagging job by worker count and input size, and the reading of dumps and brat. Linux only.
+"""Time every command and public function on small, usual and ten times usual input, with peak memory. Linux only.
 
-python scripts/benchmark_job.py ABSTRACTS.jsonl.gz DUMP.xml.bz2 [--model DIR]
+python scripts/benchmark_scaling.py [WORD]    # only the jobs whose names hold WORD
 """
 
-import argparse
-import os
-import shutil
-import subprocess
 import sys
-import time
+from contextlib import chdir
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
-from causal_tagger import Annotation, read_corpus
+from measuring import measure
+
+from causal_tagger import Annotation, Article, read_corpus, write_articles
+from causal_tagger.crowd.agreement import with_gold
 from causal_tagger.formats.brat import write_published
 from causal_tagger.records import RELATIONS
 
-READ = "import sys, causal_tagger; sum(1 for _ in causal_tagger.read_articles(*sys.argv[1:]))"
-DUMP_REPEATS = 20
+SIZES = (10, 1_000, 10_000)
+COMMANDS = [
+    "--help",
+    "tag in.jsonl -o out.jsonl",
+    "tag in.jsonl -o out.csv",
+    "tag in.jsonl -o out.html",
+    "train --corpus in.jsonl --set split.train=all --set training.epochs=1 -o run",
+    "evaluate in.jsonl --model default",
+    "evaluate in.jsonl --predictions gold.jsonl --report out.html",
+    "vectors in.jsonl -o out.bin",
+    "aggregate in.jsonl -o out.jsonl",
+    "aggregate in.jsonl --method sequence -o out.jsonl",
+    "aggregate answers.csv -o out.csv",
+    "analyze in.jsonl --report out.html",
+    "analyze answers.csv",
+    "collect init in.jsonl --checks checks.jsonl",
+    "collect status",
+]
+FUNCTIONS = {
+    "read_corpus": "c.read_corpus('in.jsonl')",
+    "read_corpus, brat with 40 files an article": "c.read_corpus('brat')",
+    "write_articles": "c.write_articles(c.read_articles('in.jsonl'), 'out.jsonl')",
+    "Tagger.tag_many": "sum(1 for _ in c.Tagger.load().tag_many(c.read_articles('in.jsonl')))",
+    "Tagger.tag, one at a time": "t = c.Tagger.load(); [t.tag(a.text, a.title) for a in c.read_articles('in.jsonl')]",
+    "Tagger.tag, one long text": "c.Tagger.load().tag(''.join(a.text[:100] for a in c.read_articles('in.jsonl')))",
+}
 
 
-def measure(name: str, *arguments: object) -> float:
-    """Print the time of a whole Python process, and the peak memory of the largest process under it."""
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        sys.exit(f"{name} failed")
-    print(
-        f"{name:44} {seconds:7.1f} s {usage.ru_utime + usage.ru_stime:7.1f} s of CPU {usage.ru_maxrss / 1024:6.0f} MB",
-        flush=True,
+def ten_votes(article: Article) -> Article:
+    votes = {label: [v.spans for v in article.annotations or () if v.label == label] for label in RELATIONS}
+    ten = [Annotation(str(n), label, marks[n % len(marks)]) for label, marks in votes.items() for n in range(10)]
+    return replace(article, annotations=ten)
+
+
+def write_inputs(starter: list[Article], size: int) -> None:
+    """`size` distinct articles, and a hundred answers for each."""
+    numbered = enumerate(islice(cycle(starter), size))
+    articles = [replace(a, id=str(n), title=f"{a.title}{n}", text=f"{a.text}{n}") for n, a in numbered]
+    write_articles(articles, "in.jsonl")
+    write_articles(map(with_gold, articles), "gold.jsonl")
+    write_articles(starter[-200:], "checks.jsonl")
+    write_published([ten_votes(article) for article in articles], "brat")
+    chance = Random(0)
+    answers = (
+        f"{task},{worker},{(task + (chance.random() < 0.3)) % 2}\n"
+        for task in range(size * 10)
+        for worker in chance.sample(range(200), 10)
     )
-    return seconds
-
-
-def write_published_size(folder: Path) -> None:
-    """1,494 starter articles with ten votes on each relation: the size of the published corpus."""
-    articles = []
-    for article in read_corpus()[:1494]:
-        votes = {label: [v.spans for v in article.annotations or () if v.label == label] for label in RELATIONS}
-        ten = [Annotation(str(n), label, marks[n % len(marks)]) for label, marks in votes.items() for n in range(10)]
-        articles.append(replace(article, annotations=ten))
-    write_published(articles, folder)
+    Path("answers.csv").write_text("task,worker,label\n" + "".join(answers), encoding="utf-8")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("abstracts")
-    parser.add_argument("dump")
-    parser.add_argument("--model", default="default")
-    arguments = parser.parse_args()
-    with TemporaryDirectory() as scratch:
-        tag = ["-m", "causal_tagger", "tag", "--model", arguments.model, "-o", Path(scratch, "out.jsonl"), "--workers"]
-        inputs = {"abstracts": [arguments.abstracts], f"dump x {DUMP_REPEATS}": [arguments.dump] * DUMP_REPEATS}
-        for name, paths in inputs.items():
-            one, two = (measure(f"tag {name}, {workers} workers", *tag, workers, *paths) for workers in (1, 2))
-            print(f"  {one / two:.2f}x from the second core")
-        measure("tag abstracts x 10, 2 workers", *tag, 2, *[arguments.abstracts] * 10)
-        for name, paths in inputs.items():
-            measure(f"read {name}", "-c", READ, *paths)
-        write_published_size(brat := Path(scratch, "brat"))
-        measure("read brat, 1,494 articles x 40 files", "-c", READ, brat)
-        measure("read the same from a tar.gz", "-c", READ, shutil.make_archive(str(brat), "gztar", brat))
+    jobs = {f"`{command}`": ["-m", "causal_tagger", *command.split()] for command in COMMANDS}
+    jobs |= {name: ["-c", f"import causal_tagger as c; {code}"] for name, code in FUNCTIONS.items()}
+    cells: dict[str, list[str]] = {name: [] for name in jobs if "".join(sys.argv[1:]) in name}
+    starter = read_corpus()
+    for size in SIZES:
+        with TemporaryDirectory() as scratch, chdir(scratch):
+            write_inputs(starter, size)
+            for name, row in cells.items():
+                cost = measure(*jobs[name], cores=2)
+                row.append(f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB")
+    print("| Job |", " | ".join(f"{size:,} articles" for size in SIZES), "|\n|" + " --- |" * (len(SIZES) + 1))
+    for name, row in cells.items():
+        print("|", " | ".join([name, *row]), "|")
 
 
 if __name__ == "__main__":

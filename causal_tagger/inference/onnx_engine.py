@@ -6,6 +6,13 @@ from causal_tagger.inference.checkpoint import Checkpoint
 from causal_tagger.model.tensors import Arrays, Floats
 
 
+def _usable_cores() -> int:
+    """Left to itself, onnxruntime takes every core of the machine, whatever the process's affinity or quota."""
+    from loky import cpu_count
+
+    return cpu_count()
+
+
 class OnnxEngine:
     """Float32 throughout: dynamic int8 would make a sentence's scores depend on the rest of its batch."""
 
@@ -16,7 +23,7 @@ class OnnxEngine:
             if f"{part}.onnx" not in checkpoint.checksums:
                 continue
             options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = threads or 0
+            options.intra_op_num_threads = threads or _usable_cores()
             options.enable_mem_pattern = False  # it caches a plan for every batch shape, so memory would creep
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
             # The graph holds no weights, so that a checkpoint stores them once.

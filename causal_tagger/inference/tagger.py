@@ -22,7 +22,7 @@ from causal_tagger.text.tokens import Tokens, tokenize
 # Enough text that sentences of one length fill a batch, and little enough that results stream.
 CHUNK_CHARACTERS = 200_000
 CHUNK_ARTICLES = 2_000
-_BATCH_TOKENS = {"cpu": 2_000, "cuda": 16_000}
+_BATCH_TOKENS = {"cpu": 800, "cuda": 16_000}
 
 
 class Spans(list[Span]):
