@@ -118,12 +118,17 @@ class Config(Section):
 def load_config(source: str | PathLike[str] = "paper", settings: Iterable[tuple[str, Any]] = ()) -> Config:
     """Read a YAML file or a bundled config, then apply settings such as ("training.epochs", 3)."""
     bundled = {path.stem: path for path in sorted(top_level("configs").glob("*.yaml"))}
-    path = Path(source) if Path(source).is_file() else bundled.get(Path(source).name.removesuffix(".yaml"))
-    if path is None or (path != Path(source) and Path(source).parent not in (Path(), Path("configs"))):
+    path = Path(source)
+    # A wheel has no configs/ folder, but "configs/paper.yaml" should mean the same there.
+    if not path.is_file() and path.parent in (Path(), Path("configs")):
+        path = bundled.get(path.name.removesuffix(".yaml"), path)
+    if not path.exists():
         raise InputError(f"{source}: no such config. Give a YAML file, or one of: {', '.join(bundled)}")
-    values = _parse(path.read_bytes(), str(path)) or {}
+    if path.is_dir() or {".jsonl", ".zip", ".tar", ".tgz"} & set(path.suffixes):
+        raise InputError(f"{source} is not a config; to train on it, write --corpus {source}")
+    values = _parse(path.read_bytes(), str(path))
     if not isinstance(values, dict):
-        raise InputError(f"{path}: a config must be a mapping of keys to values")
+        raise InputError(f"{path}: a config must hold settings, as in 'seed: 1'; this one is empty or something else")
     values.setdefault("name", path.stem)
     for key, value in settings:
         *sections, last = key.split(".")
@@ -155,9 +160,20 @@ def flatten(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+class _Loader(yaml.SafeLoader):
+    """PyYAML lets a repeated key replace the first, which would drop a whole section in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for number, (key, _) in enumerate(node.value):
+            if key.value in keys[:number]:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
 def _parse(source: str | bytes, place: str) -> Any:
     try:
-        return yaml.safe_load(source)
+        return yaml.load(source, _Loader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""

@@ -65,6 +65,7 @@ def tag(
         raise Exit(130) from None
     if summary.problems or summary.articles != 1 or output != "-":
         skipped = f"; skipped {summary.problems:,} bad records or files" if summary.problems else ""
-        log.info("Tagged %s articles, found %s spans%s", f"{summary.articles:,}", f"{summary.spans:,}", skipped)
+        articles = "1 article" if summary.articles == 1 else f"{summary.articles:,} articles"
+        log.info("Tagged %s, found %s spans%s", articles, f"{summary.spans:,}", skipped)
     if summary.problems:
         raise Exit(2)

@@ -3,12 +3,15 @@
 from pathlib import Path
 
 from causal_tagger.config import Config
+from causal_tagger.evaluation.result import Evaluation
+from causal_tagger.evaluation.table import score_table
 from causal_tagger.inference.saved_split import PARTS
+from causal_tagger.render.table import aligned
 from causal_tagger.resources import STARTER
 from causal_tagger.training.corpora import Corpora
 
 
-def model_card(config: Config, corpora: Corpora, test_table: str) -> str:
+def model_card(config: Config, corpora: Corpora, test: Evaluation) -> str:
     model = config.model
     network = "one BiLSTM shared by the labels" if model.shared else "a BiLSTM for each label"
     rows = [
@@ -27,7 +30,9 @@ def model_card(config: Config, corpora: Corpora, test_table: str) -> str:
             f"{model.head} heads. `config.json` repeats the run, and `split.json` lists its articles.\n",
             "| Corpus | Train | Dev | Test |\n| --- | --- | --- | --- |",
             *rows,
-            f"\n```text\n{test_table}\n```\n",
+            "\nOn the test articles:\n\n```text",
+            *aligned(score_table(test.to_dict())),
+            "```\n",
             f"{limits}\n",
         ]
     )

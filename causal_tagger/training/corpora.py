@@ -10,6 +10,7 @@ from causal_tagger.config import Config
 from causal_tagger.crowd.agreement import with_gold
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_corpus
+from causal_tagger.formats.files import is_stream
 from causal_tagger.inference.decoding import Overlap
 from causal_tagger.inference.saved_split import PARTS, describe_split
 from causal_tagger.records import Article, ordered_labels
@@ -90,6 +91,8 @@ def excluding(articles: Iterable[Article], keys: set[str]) -> Iterable[Article]:
 
 
 def _place(path: str) -> str:
+    if is_stream(path):
+        raise InputError(f"{path}: a run must be able to read its corpus again, so give a file rather than a pipe")
     return path if path == STARTER else str(Path(path).resolve())
 
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -80,9 +81,10 @@ def _train(config: Config, folder: Path, *, resuming: bool) -> None:
         write_json(config.model_dump(), scratch / CONFIG)
     log.info("Run folder: %s", folder)
     built = pipeline.run(scratch)
-    del pipeline
-    result = evaluate(model=Tagger.load(built, device=config.training.device))
-    (built / "README.md").write_text(model_card(config, corpora, str(result)), encoding="utf-8")
+    del pipeline  # a transformer is about to be loaded again
+    test = [replace(article, id=str(number)) for number, article in enumerate(corpora.part("test"))]
+    result = evaluate(test, model=Tagger.load(built, device=config.training.device))
+    (built / "README.md").write_text(model_card(config, corpora, result), encoding="utf-8")
     publish(built, folder)
 
 

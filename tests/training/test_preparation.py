@@ -98,6 +98,13 @@ def test_a_config_file_as_windows_saves_it(tmp_path):
         load_config(tmp_path / "paper.yaml")
 
 
+@pytest.mark.parametrize(("content", "message"), [("", "empty"), ("seed: 1\nseed: 2", "line 2.*seed is given twice")])
+def test_a_config_file_that_would_be_misread(tmp_path, content, message):
+    (tmp_path / "mine.yaml").write_text(content)
+    with pytest.raises(InputError, match=message):
+        load_config(tmp_path / "mine.yaml")
+
+
 def targets(article, kind):
     tokens = tokenize(article.text, mask_title=False)
     breaks = np.isin(np.arange(len(tokens.words)), tokens.sentence_starts)

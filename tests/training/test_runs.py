@@ -100,6 +100,13 @@ def test_a_finished_run_is_never_overwritten_unasked(run, tmp_path, monkeypatch,
     assert weights(train(output=first, resume=True)) != weights(second)
 
 
+def test_a_corpus_must_be_a_file_named_by_its_option(run, corpus, tmp_path):
+    with pytest.raises(InputError, match="rather than a pipe"):
+        run(tmp_path / "run", corpus="-")
+    with pytest.raises(InputError, match="--corpus"):
+        train(corpus)
+
+
 def test_early_stopping(run, tmp_path):
     frozen = {"training.learning_rate": 1e-12, "training.pretrained_learning_rate": 1e-12}
     assert epochs(run(tmp_path, frozen | {"training.epochs": 9, "training.patience": 2})) == ["0", "1", "2"]
