@@ -15,6 +15,8 @@ from causal_tagger.text.tokens import TITLE, Tokens
 
 # Rarer words with no vector are left unknown, which is how the unknown word gets trained.
 _MIN_COUNT = 2
+# Each step visits every tuned row, so without this a larger corpus would make each step slower too.
+_MAX_TUNED = 13_000
 _START_DEVIATION = 0.25
 
 
@@ -35,8 +37,12 @@ def build_vocabulary(train: Sequence[Tokens], held_out: Sequence[Tokens], config
     )
 
     seen = [word for word, count in counts.most_common() if word in rows or count >= _MIN_COUNT]
-    # Unlabelled text is large enough to reach nearly every word.
-    tuned = dict.fromkeys([UNKNOWN_WORD, TITLE, *seen, *(rows if config.distillation.unlabelled else ())])
+    if config.distillation.unlabelled:
+        seen += rows  # unlabelled text is large enough to reach nearly every word
+    characters = "".join(sorted({character for word in [TITLE, *seen] for character in (word[0], word[-1])}))
+    if not config.distillation.unlabelled:
+        seen = [word for rank, word in enumerate(seen) if rank < _MAX_TUNED or word not in rows]
+    tuned = dict.fromkeys([UNKNOWN_WORD, TITLE, *seen])
     words = list(tuned | dict.fromkeys(rows))
     matrix = vectors.matrix[[rows.get(word, 0) for word in words]]
     # Vector files differ in scale a hundredfold, and one learning rate has to suit them all.
@@ -44,5 +50,4 @@ def build_vocabulary(train: Sequence[Tokens], held_out: Sequence[Tokens], config
     matrix *= _START_DEVIATION / max(float(matrix.std()), 1e-12)
     new = [row for row, word in enumerate(tuned) if word not in rows]
     matrix[new] = np.random.default_rng(config.seed).normal(0, _START_DEVIATION / 4, (len(new), matrix.shape[1]))
-    characters = "".join(sorted({character for word in tuned for character in (word[0], word[-1])}))
     return Vocabulary(words, len(tuned), characters), matrix
