@@ -43,7 +43,9 @@ def flair_tagger(folder: Path, label: str) -> Any:
     for tag in ("O", f"B-{label}", f"I-{label}"):
         tags.add_item(tag)
     words = WordEmbeddings(str(folder / "vectors.bin"), fine_tune=True, force_cpu=False)
-    return SequenceTagger(words, tags, label, hidden_size=300, use_crf=False, reproject_embeddings=False)
+    return SequenceTagger(
+        words, tags, label, tag_format="BIO", hidden_size=300, use_crf=False, reproject_embeddings=False
+    )
 
 
 def flair_tag(folder: Path, name: str) -> None:
