@@ -32,7 +32,12 @@ def expected(source, tiny_model):
 
 def start(source, model, *arguments):
     command = [sys.executable, "-m", "causal_tagger", "tag", source, "--model", model, "--workers", "2", *arguments]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True)
+    # A test run in the background ignores Ctrl-C, and its children would inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True)
+    finally:
+        signal.signal(signal.SIGINT, inherited)
 
 
 @pytest.fixture
