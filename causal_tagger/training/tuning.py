@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from causal_tagger.config import Config
+from causal_tagger.evaluation.scores import place, places
 from causal_tagger.inference.decoding import Calibration, Doubles, Engine, choose, find_candidates, logit, to_spans
 from causal_tagger.model.features import Encoder
 from causal_tagger.training.corpora import Corpora
@@ -60,11 +61,11 @@ class DevSet:
         found = find_candidates(self._passages, engine, floor=_FLOOR, batch_tokens=_BATCH_TOKENS)
         rows, gold_weight = [], 0
         for article, tokens, candidates, weight in zip(self._articles, self._tokens, found, self._weights, strict=True):
-            gold = {(span.label, span.start, span.end) for span in article.spans or ()}
+            gold = places(article.spans or ())
             gold_weight += weight * len(gold)
             chosen = choose(candidates, self.overlap)
             for span in to_spans(chosen, tokens, article.text, self._labels, Calibration()):
-                rows.append((span.score or 0.0, (span.label, span.start, span.end) in gold, weight))
+                rows.append((span.score or 0.0, place(span) in gold, weight))
         rows.sort(key=lambda row: -row[0])
         probability, correct, weights = np.array(rows, dtype=np.float64).reshape(-1, 3).T
         return Outcomes(probability, correct, weights, gold_weight)
