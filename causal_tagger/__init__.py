@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from causal_tagger.crowd import aggregate
     from causal_tagger.evaluation import evaluate
     from causal_tagger.formats import read_articles, read_corpus, write_articles
-    from causal_tagger.inference.job import tag_files
     from causal_tagger.inference.tagger import Tagger
-    from causal_tagger.model.word2vec import train_vectors
+    from causal_tagger.job.run import tag_files
     from causal_tagger.training.run import train
+    from causal_tagger.vectors.word2vec import train_vectors
 
 # Imported on first use, so that tagging never pays for torch.
 _HOMES = {
@@ -24,9 +24,9 @@ _HOMES = {
     "evaluate": "evaluation",
     "read_articles": "formats",
     "read_corpus": "formats",
-    "tag_files": "inference.job",
+    "tag_files": "job.run",
     "train": "training.run",
-    "train_vectors": "model.word2vec",
+    "train_vectors": "vectors.word2vec",
     "write_articles": "formats",
 }
 

@@ -12,15 +12,15 @@ from tempfile import TemporaryDirectory
 from measuring import Cost, measure
 
 from causal_tagger import Article, Tagger, evaluate, read_articles, read_corpus, write_articles
+from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.config import load_config
-from causal_tagger.inference.checkpoint import Checkpoint
 from causal_tagger.inference.torch_engine import TorchEngine
-from causal_tagger.model.vectors import load_vectors, save_vectors
 from causal_tagger.records import RELATIONS
 from causal_tagger.resources import BUNDLED_VECTORS
-from causal_tagger.text.iob import to_iob2
+from causal_tagger.spans.iob2 import to_iob2
 from causal_tagger.text.tokens import tokenize
 from causal_tagger.training.corpora import load_corpora
+from causal_tagger.vectors.files import load_vectors, save_vectors
 
 WIKIPEDIA_ARTICLES = 1_400_000
 DUMP_REPEATS = 20

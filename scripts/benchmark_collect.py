@@ -26,7 +26,7 @@ from causal_tagger.collect.preparation import create_project
 from causal_tagger.collect.project import open_project
 from causal_tagger.collect.results import collected_articles, set_records
 from causal_tagger.collect.settings import make_settings
-from causal_tagger.crowd.agreement import with_gold
+from causal_tagger.corpus.gold import with_gold
 from causal_tagger.formats import read_corpus
 from causal_tagger.records import Article
 

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from measuring import measure
 
 from causal_tagger import Annotation, Article, read_corpus, write_articles
-from causal_tagger.crowd.agreement import with_gold
+from causal_tagger.corpus.gold import with_gold
 from causal_tagger.formats.brat import write_published
 from causal_tagger.records import RELATIONS
 

@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import Any
 
 from causal_tagger import Article, read_articles, read_corpus, train, write_articles
+from causal_tagger.checkpoint.folder import CONFIG, SPLIT, Checkpoint
+from causal_tagger.checkpoint.writing import write_json, write_manifest
 from causal_tagger.config import load_config, parse_setting
 from causal_tagger.errors import reporting_to_user
-from causal_tagger.inference.checkpoint import CONFIG, SPLIT, Checkpoint
-from causal_tagger.model.vectors import load_vectors
 from causal_tagger.resources import BUNDLED_VECTORS
 from causal_tagger.training.corpora import Corpora, excluding, load_corpora
-from causal_tagger.training.export import write_json, write_manifest
 from causal_tagger.training.synthesis import CAUSAL_CUE, Synthesiser
+from causal_tagger.vectors.files import load_vectors
 
 TEACHERS = [
     {"seed": 1, "training.epochs": 6, "training.pretrained_learning_rate": 2.5e-5},

@@ -11,8 +11,9 @@ from causal_tagger.errors import InputError, require_extra
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors", "resources", "records", "config", "text", "render", "formats", "crowd", "model", "inference",
-    "evaluation", "training", "analysis", "reports", "collect", "cli",
+    "errors", "resources", "arrays", "records", "config", "text", "spans", "render", "formats", "crowd", "corpus",
+    "vectors", "model", "checkpoint", "inference", "job", "evaluation", "training", "analysis", "reports", "graph",
+    "collect", "serve", "cli",
 ]  # fmt: skip
 
 
@@ -20,7 +21,7 @@ def test_imports_point_one_way():
     upward = []
     for path in (ROOT / "causal_tagger").rglob("*.py"):
         layer = path.relative_to(ROOT).with_suffix("").parts[1]
-        for node in ast.walk(ast.parse(path.read_bytes())) if layer in LAYERS else ():
+        for node in ast.walk(ast.parse(path.read_bytes())) if not layer.startswith("__") else ():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("causal_tagger"):
                 used = node.module.split(".")[1:2] or [alias.name for alias in node.names]
                 upward += [(path.name, name) for name in used if LAYERS.index(name) > LAYERS.index(layer)]

@@ -7,7 +7,8 @@ from dataclasses import replace
 from causal_tagger.analysis.agreement import agreement_figures, ratio
 from causal_tagger.analysis.confusion import confusion_figures
 from causal_tagger.analysis.nesting import nesting_figures
-from causal_tagger.crowd.agreement import DEFAULT_MIN_WORKERS, with_gold
+from causal_tagger.corpus.gold import with_gold
+from causal_tagger.crowd.agreement import DEFAULT_MIN_WORKERS
 from causal_tagger.crowd.methods import Method, Settings
 from causal_tagger.records import Article, Record, ordered_labels
 from causal_tagger.text.sentences import sentence_ends

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from causal_tagger.arrays import Indices
 from causal_tagger.crowd.em import UNKNOWN, fit
 from causal_tagger.crowd.methods import Method, Prior, Settings
-from causal_tagger.crowd.votes import Indices, Votes
+from causal_tagger.crowd.votes import Votes
 from causal_tagger.records import Record
 
 GROUP_SIZES = (5, 10, 20, 50)

@@ -35,7 +35,7 @@ def tag(
     whole_files: Annotated[bool, Option("--whole-files", help="Plain text has an article a file, not a line.")] = False,
 ) -> None:
     """Find the causal spans in one abstract, a spreadsheet or a whole Wikipedia dump."""
-    from causal_tagger.inference.job import tag_files
+    from causal_tagger.job.run import tag_files
 
     if text is not None and inputs:
         raise InputError("give either --text or input files, not both")

@@ -20,7 +20,7 @@ def vectors(
     workers: Annotated[int | None, Option(min=1, help="Default: all cores. A seed repeats only with 1.")] = None,
 ) -> None:
     """Train word vectors with the tagger's own tokenizer."""
-    from causal_tagger.model.word2vec import train_vectors
+    from causal_tagger.vectors.word2vec import train_vectors
 
     options = {"dimensions": dimensions, "epochs": epochs, "min_count": min_count, "seed": seed}
     trained = train_vectors(inputs, output, max_words=max_words, workers=workers, **options)

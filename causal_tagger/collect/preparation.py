@@ -13,7 +13,7 @@ import orjson
 
 from causal_tagger.collect.project import new_project, pack_marks, refuse_existing
 from causal_tagger.collect.settings import Settings
-from causal_tagger.crowd.agreement import with_gold
+from causal_tagger.corpus.gold import with_gold
 from causal_tagger.crowd.overlap import character_f
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_articles

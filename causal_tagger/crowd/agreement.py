@@ -1,7 +1,5 @@
 """The paper's agreed corpus: the characters that at least n workers marked."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,10 +43,3 @@ def agreed_spans(article: Article, min_workers: int | None = None) -> list[Span]
             share = round(float(counts[start:end].mean()) / asked, 4)
             spans.append(Span(label, start, end, article.text[start:end], share))
     return sorted(spans, key=lambda span: (span.start, -span.end))
-
-
-def with_gold(article: Article, min_workers: int | None = None) -> Article:
-    """The article with its own spans, or else with those that its workers agree on. Unlabelled, it is unchanged."""
-    if article.spans is not None or not article.annotations:
-        return article
-    return replace(article, spans=agreed_spans(article, min_workers))

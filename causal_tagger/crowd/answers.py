@@ -10,9 +10,10 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from causal_tagger.arrays import Doubles, Indices
 from causal_tagger.crowd.em import UNKNOWN
 from causal_tagger.crowd.sources import ANSWER_COLUMNS, TRUTH_COLUMNS
-from causal_tagger.crowd.votes import Floats, Indices, Votes
+from causal_tagger.crowd.votes import Votes
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats.files import PathLike, display_name, format_suffix
 from causal_tagger.formats.table import Columns, match_columns, read_rows
@@ -127,7 +128,7 @@ def _match(values: pd.Index, names: pd.Index, *, exactly: bool = True) -> Indice
     return np.array([as_spelt.get(str(value), alike.get(_fold(value), -1)) for value in values], dtype=np.int64)
 
 
-def _numbers(column: pd.Series, place: str) -> Floats:
+def _numbers(column: pd.Series, place: str) -> Doubles:
     codes, values = pd.factorize(column)
     texts = pd.Series([_fold(value) for value in values], dtype=str)
     plain = texts.str.rstrip("% ").str.replace(",", ".").replace({"true": "1", "false": "0"})

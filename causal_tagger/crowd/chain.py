@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from causal_tagger.crowd.votes import Floats, Indices
+from causal_tagger.arrays import Doubles, Indices
 
 
 class Chain:
@@ -24,7 +24,7 @@ class Chain:
             for before, (start, end) in zip(edges, pairwise(edges[1:]), strict=False)
         ]
 
-    def forward_backward(self, log_emission: Floats, transition: Floats) -> tuple[Floats, Floats, float]:
+    def forward_backward(self, log_emission: Doubles, transition: Doubles) -> tuple[Doubles, Doubles, float]:
         """The posterior, the expected transitions, and the log likelihood.
 
         `transition[a, b]` is p(b | a); its last row is for the start of a sentence.
@@ -49,7 +49,7 @@ class Chain:
         expected = np.vstack([flow * moves, forward[:, self._first].sum(axis=1)])
         return forward.take(self._back, axis=1), expected, float(np.log(scale).sum() + peak.sum())
 
-    def step_probability(self, origin: Indices, target: Indices) -> Floats:
+    def step_probability(self, origin: Indices, target: Indices) -> Doubles:
         """After `forward_backward`: p(next unit has tag target[k] | this one has origin[k]). 0 at a sentence's end."""
         emission, backward, moves = self._last
         onward = np.zeros((len(origin), emission.shape[1]))

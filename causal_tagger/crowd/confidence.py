@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from causal_tagger.crowd.votes import Floats, Indices
+from causal_tagger.arrays import Doubles, Indices
 
 MISSING = -1
 
 
-def confidence_levels(worker: Indices, confidence: Floats, levels: int = 2) -> Indices:
+def confidence_levels(worker: Indices, confidence: Doubles, levels: int = 2) -> Indices:
     """Cut each worker's confidences at their own quantiles, into 0 to `levels` - 1.
 
     Equal values stay together, at their middle rank. For two levels that is Oyama's rule: values at the median

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from causal_tagger.crowd.votes import Floats, Indices, check_size, sums
+from causal_tagger.arrays import Doubles, Indices
+from causal_tagger.crowd.votes import check_size, sums
 
 
 class Confusion:
@@ -26,7 +27,7 @@ class Confusion:
         response: Indices,
         *,
         responses: int,
-        start: Floats,
+        start: Doubles,
         flat: float,
         pooled: float,
         trust: float = 0,
@@ -48,11 +49,11 @@ class Confusion:
         self._prior_total = flat * responses + pooled
         self.m_step(start)
 
-    def _counts(self, posterior: Floats) -> Floats:
+    def _counts(self, posterior: Doubles) -> Doubles:
         by_cell = self._occurs.T
         return np.stack([by_cell @ row for row in posterior])
 
-    def m_step(self, posterior: Floats) -> None:
+    def m_step(self, posterior: Doubles) -> None:
         counts = self._counts(posterior)
         log_counts = np.log(counts + self._prior)
         log_totals = np.log(sums(self._context, counts, self._contexts) + self._prior_total)
@@ -60,6 +61,6 @@ class Confusion:
         # Up to a constant, and with the cells that never occur.
         self.log_prior = float((self._prior * log_counts).sum() - self._prior_total * log_totals.sum())
 
-    def log_likelihood(self) -> Floats:
+    def log_likelihood(self) -> Doubles:
         """Of each item's responses, under each true class."""
         return np.stack([self._occurs @ row for row in self._log_probability])

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from causal_tagger.arrays import Doubles
 from causal_tagger.crowd.units import Units
-from causal_tagger.crowd.votes import Floats
 
 # Less likely spans are not considered, which keeps the search linear.
 LEAST_PROBABILITY = 0.05
@@ -18,7 +18,7 @@ class UnitSpan(NamedTuple):
     end: int
 
 
-def unit_by_unit(posterior: Floats, units: Units) -> list[UnitSpan]:
+def unit_by_unit(posterior: Doubles, units: Units) -> list[UnitSpan]:
     """Give each unit its likeliest label. A span's score is the mean probability of that label over its units.
 
     B and I are added up to choose the label, so that doubt about a boundary does not lose the span.
@@ -35,7 +35,7 @@ def unit_by_unit(posterior: Floats, units: Units) -> list[UnitSpan]:
     return list(map(UnitSpan, *(column[kept].tolist() for column in (scores, label[firsts], firsts, ends))))
 
 
-def best_expected_f1(posterior: Floats, goes_on: Floats) -> list[UnitSpan]:
+def best_expected_f1(posterior: Doubles, goes_on: Doubles) -> list[UnitSpan]:
     """The likeliest spans, as many as maximise the expected F1. A score is the probability of that exact span.
 
     `goes_on[tag - 1, i]` is the probability that unit i + 1 continues the span, given the tag of unit i.

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from causal_tagger.arrays import Doubles, Indices
 from causal_tagger.crowd.confidence import MISSING, confidence_levels
 from causal_tagger.crowd.confusion import Confusion
 from causal_tagger.crowd.methods import Method, Prior, Settings
-from causal_tagger.crowd.votes import Floats, Indices, Votes
+from causal_tagger.crowd.votes import Votes
 
 UNKNOWN = -1
 # Pseudo-counts. A worker's own answers soon outweigh them.
@@ -22,7 +23,7 @@ ITEM_SMOOTHING = 0.2
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    posterior: Floats
+    posterior: Doubles
     objective: list[float]
     """The log likelihood plus the log prior, up to a constant, at each iteration."""
 
@@ -58,7 +59,7 @@ def fit(votes: Votes, settings: Settings, known: Indices | None = None) -> Fit:
             confusion.m_step(posterior)
 
 
-def _e_step(joint: Floats) -> tuple[Floats, float]:
+def _e_step(joint: Doubles) -> tuple[Doubles, float]:
     """Turn the log joint, in place, into the posterior. Also returns the log likelihood."""
     peak = joint.max(axis=0)
     joint -= peak
@@ -67,7 +68,7 @@ def _e_step(joint: Floats) -> tuple[Floats, float]:
     return joint, float(peak.sum() + np.log(total).sum())
 
 
-def _confusions(votes: Votes, settings: Settings, start: Floats) -> list[Confusion]:
+def _confusions(votes: Votes, settings: Settings, start: Doubles) -> list[Confusion]:
     same = np.zeros_like(votes.item)
     labels = Confusion(votes.item, votes.worker, same, votes.label, responses=votes.classes, start=start, **LABEL_PRIOR)
     if not settings.uses_confidence:

@@ -14,13 +14,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from causal_tagger.arrays import Doubles, Indices
 from causal_tagger.crowd.chain import Chain
 from causal_tagger.crowd.confusion import Confusion
 from causal_tagger.crowd.decoding import UnitSpan, best_expected_f1, unit_by_unit
 from causal_tagger.crowd.em import fit, has_converged
 from causal_tagger.crowd.methods import Method, Settings
 from causal_tagger.crowd.units import Units
-from causal_tagger.crowd.votes import Floats, Indices, Votes, sums
+from causal_tagger.crowd.votes import Votes, sums
 
 # Tempered, because workers make the same mistakes and the clues repeat each other.
 IN_SEQUENCE, ALONE, TEXT = 0.75, 0.25, 0.7
@@ -33,7 +34,7 @@ FIRST_GUESS = Settings(Method.DAWID_SKENE, iterations=5)
 @dataclass(frozen=True, slots=True)
 class SequenceFit:
     spans: list[UnitSpan]
-    transition: Floats
+    transition: Doubles
     objective: list[float]
     """The log likelihood plus the log prior, up to a constant, at each iteration."""
 
@@ -68,14 +69,14 @@ def fit_sequence(votes: Votes, units: Units, settings: Settings) -> SequenceFit:
             confusion.m_step(posterior + guess)
 
 
-def _first_guess(votes: Votes, units: Units) -> Floats:
+def _first_guess(votes: Votes, units: Units) -> Doubles:
     tags = np.zeros(votes.items, dtype=np.int64)
     for _, label, first, end in unit_by_unit(fit(votes, FIRST_GUESS).posterior, units):
         tags[first:end], tags[first] = 2 * label + 2, 2 * label + 1
     return (np.arange(votes.classes)[:, None] == tags).astype(float)
 
 
-def _confusions(votes: Votes, units: Units, guess: Floats) -> list[tuple[float, Confusion]]:
+def _confusions(votes: Votes, units: Units, guess: Doubles) -> list[tuple[float, Confusion]]:
     """Each with its weight. The second knows only which label the worker last used in the article."""
     previous = np.roll(votes.label, 1)
     starts_article = (np.diff(votes.worker, prepend=-1) != 0) | (np.diff(units.article[votes.item], prepend=-1) != 0)
@@ -97,7 +98,7 @@ def _allowed(tags: int) -> NDArray[np.bool_]:
     return (after == 0) | (after % 2 == 1) | (before == after) | (before == after - 1)
 
 
-def _text_evidence(units: Units, tags: Floats) -> Floats:
+def _text_evidence(units: Units, tags: Doubles) -> Doubles:
     """What the tags of the same word elsewhere, above all in this article, and of like words in like company, suggest.
 
     It is counted only once. Re-estimated within EM, it drifts to tagging word classes instead.
@@ -110,7 +111,7 @@ def _text_evidence(units: Units, tags: Floats) -> Floats:
     return 0.7 * _log_lift(company, tags) + 0.3 * _log_lift(units.word, tags) + _log_lift(in_article, tags)
 
 
-def _log_lift(clue: Indices, tags: Floats) -> Floats:
+def _log_lift(clue: Indices, tags: Doubles) -> Doubles:
     """log p(tag | clue) / p(tag), from the other units that have the clue."""
     group, clues = pd.factorize(clue)
     base = (tags.sum(axis=1, keepdims=True) + 1) / (len(clue) + len(tags))

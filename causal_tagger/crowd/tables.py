@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from causal_tagger.arrays import Doubles
 from causal_tagger.crowd.answers import Answers, Table, read_answers, read_truth
 from causal_tagger.crowd.confidence import MISSING, confidence_levels
 from causal_tagger.crowd.em import fit
 from causal_tagger.crowd.methods import Method, Settings
 from causal_tagger.crowd.sources import refuse_options, source_name
-from causal_tagger.crowd.votes import Floats, check_size
+from causal_tagger.crowd.votes import check_size
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats.files import PathLike, format_suffix, writing
 from causal_tagger.formats.table import write_rows
@@ -24,7 +25,7 @@ _SCALES = {1: (0, 1), 100: (10, 100)}
 @dataclass(frozen=True, slots=True)
 class TableFit:
     answers: Answers
-    posterior: Floats
+    posterior: Doubles
     objective: list[float]
     """The log likelihood plus the log prior, up to a constant, at each iteration."""
 
@@ -92,7 +93,7 @@ def write_table(table: pd.DataFrame, path: PathLike) -> None:
             write_rows(output, list(table), rows, bom=bool(suffix) and not str(rows).isascii())
 
 
-def worker_table(answers: Answers, truth: Floats) -> pd.DataFrame:
+def worker_table(answers: Answers, truth: Doubles) -> pd.DataFrame:
     """Each worker's rates, given the probability of each class for each task. A task of all zeros is left out.
 
     A rate with nothing to count, such as the confidence of a worker who gave none, is <NA>.
@@ -103,7 +104,7 @@ def worker_table(answers: Answers, truth: Floats) -> pd.DataFrame:
     right = truth[votes.label, votes.item]
     wrong = np.maximum(judged - right, 0)
 
-    def total(weights: np.ndarray) -> Floats:
+    def total(weights: np.ndarray) -> Doubles:
         return np.bincount(votes.worker, weights, workers).astype(float)
 
     columns = {
@@ -129,5 +130,5 @@ def worker_table(answers: Answers, truth: Floats) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _ratio(part: Floats, whole: Floats) -> pd.arrays.FloatingArray:
+def _ratio(part: Doubles, whole: Doubles) -> pd.arrays.FloatingArray:
     return pd.arrays.FloatingArray(part / np.maximum(whole, 1e-9), whole < 1e-9)

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from causal_tagger.crowd.votes import Indices, Votes
+from causal_tagger.arrays import Indices
+from causal_tagger.crowd.votes import Votes
 from causal_tagger.records import Article, Mark
 from causal_tagger.text.tokens import Tokens, tokenize
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from causal_tagger.arrays import Doubles, Indices
 from causal_tagger.errors import InputError
-
-Indices = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 # The models hold a few tables of this many numbers.
 MAX_TABLE = 100_000_000
@@ -21,7 +19,7 @@ class Votes:
     item: Indices
     worker: Indices
     label: Indices
-    confidence: Floats
+    confidence: Doubles
     """NaN where none was given."""
     items: int
     classes: int
@@ -29,7 +27,7 @@ class Votes:
     def __post_init__(self) -> None:
         check_size(self.items, self.classes)
 
-    def shares(self, smoothing: float = 0) -> Floats:
+    def shares(self, smoothing: float = 0) -> Doubles:
         """Each class's share of an item's votes, and of `smoothing` more votes that are split as all votes are."""
         counts = np.bincount(self.label * self.items + self.item, minlength=self.classes * self.items)
         counts = counts.reshape(self.classes, self.items)
@@ -56,6 +54,6 @@ def check_size(rows: int, classes: int) -> None:
         )
 
 
-def sums(index: Indices, table: Floats, size: int) -> Floats:
+def sums(index: Indices, table: Doubles, size: int) -> Doubles:
     """Add up the columns of `table` that have the same index."""
     return np.stack([np.bincount(index, row, size) for row in table])

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_tagger.evaluation.scores import Array, measures, place, places
+from causal_tagger.arrays import Doubles
+from causal_tagger.evaluation.scores import measures, place, places
 from causal_tagger.records import Span
 
 BINS = 10
@@ -14,10 +15,10 @@ BINS = 10
 class Outcomes(NamedTuple):
     """An entry for each predicted span."""
 
-    scores: Array
-    correct: Array
+    scores: Doubles
+    correct: Doubles
 
-    def bins(self) -> tuple[Array, Array, Array]:
+    def bins(self) -> tuple[Doubles, Doubles, Doubles]:
         """The mean score, the precision and the size of each bin of equal width that holds a span."""
         which = np.minimum((self.scores * BINS).astype(int), BINS - 1)
         sizes, scores, correct = (np.bincount(which, weights) for weights in (None, self.scores, self.correct))
@@ -29,7 +30,7 @@ class Outcomes(NamedTuple):
         scores, precisions, sizes = self.bins()
         return float(np.average(np.abs(scores - precisions), weights=sizes))
 
-    def curve(self, gold: int) -> Array:
+    def curve(self, gold: int) -> Doubles:
         """A row of MEASURES for each distinct score taken as the lowest to keep, from the highest down."""
         order = np.argsort(-self.scores)
         counts = np.column_stack([self.correct[order].cumsum(), np.arange(len(order)) + 1, np.full(len(order), gold)])

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from causal_tagger.arrays import Doubles
 from causal_tagger.evaluation.bootstrap import interval, p_value, resampled_measures
 from causal_tagger.evaluation.calibration import outcomes
 from causal_tagger.evaluation.mistakes import KINDS, Mistake, find_mistakes
-from causal_tagger.evaluation.scores import COUNTS, MEASURES, METRICS, Array, measures
+from causal_tagger.evaluation.scores import COUNTS, MEASURES, METRICS, measures
 from causal_tagger.evaluation.selection import Selection
 from causal_tagger.evaluation.sources import Model, Predictions
 from causal_tagger.evaluation.table import as_text
@@ -35,11 +36,11 @@ class Scored:
     labels: list[str]
     gold: list[list[Span]]
     predicted: list[list[Span]]
-    counts: Array
+    counts: Doubles
     """Shaped (articles, labels and then their sum, METRICS, COUNTS)."""
 
     @cached_property
-    def resamples(self) -> Array:
+    def resamples(self) -> Doubles:
         return resampled_measures(self.counts)
 
     @cached_property
@@ -105,7 +106,7 @@ class Evaluation:
         return as_text(self.to_dict())
 
 
-def _score(counts: Array, resamples: Array) -> Record:
+def _score(counts: Doubles, resamples: Doubles) -> Record:
     return {
         **dict(zip(MEASURES, measures(counts).tolist(), strict=True)),
         **dict(zip(COUNTS, map(int, counts), strict=True)),
@@ -113,7 +114,7 @@ def _score(counts: Array, resamples: Array) -> Record:
     }
 
 
-def _lead(lead: float, resamples: Array) -> Record:
+def _lead(lead: float, resamples: Doubles) -> Record:
     return {"f1": float(lead), "interval": interval(resamples), "p": p_value(resamples)}
 
 

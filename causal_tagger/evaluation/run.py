@@ -14,7 +14,7 @@ from causal_tagger.evaluation.selection import SPLITS, Selection, own_split, rea
 from causal_tagger.evaluation.sources import Model, Predictions, Source, distinct
 from causal_tagger.records import Article, ordered_labels
 from causal_tagger.resources import STARTER
-from causal_tagger.text.iob import misfits
+from causal_tagger.spans.iob2 import misfits
 from causal_tagger.text.tokens import Tokens, tokenize
 
 if TYPE_CHECKING:

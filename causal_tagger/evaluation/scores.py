@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from seqeval.scheme import IOB2, Entities
 
+from causal_tagger.arrays import Doubles
 from causal_tagger.records import Span
-from causal_tagger.text.iob import to_iob2
+from causal_tagger.spans.iob2 import to_iob2
 from causal_tagger.text.tokens import Tokens
 
 METRICS = ("exact", "token", "character")
 MEASURES = ("precision", "recall", "f1")
 COUNTS = ("correct", "predicted", "gold")
 
-Array = NDArray[np.float64]
 Counts = tuple[int, int, int]
 
 
@@ -32,14 +31,14 @@ def exact_f1(gold: Sequence[Sequence[Span]], predicted: Sequence[Sequence[Span]]
     return float(measures(np.reshape(counts, (-1, len(COUNTS))).sum(axis=0))[-1])
 
 
-def measures(counts: Array) -> Array:
+def measures(counts: Doubles) -> Doubles:
     """COUNTS to MEASURES along the last axis. Nothing out of nothing is 0, as in seqeval."""
     correct, predicted, gold = np.moveaxis(counts, -1, 0)
     totals = np.stack([predicted, gold, (predicted + gold) / 2], axis=-1)
     return np.divide(correct[..., None], totals, out=np.zeros(totals.shape), where=totals > 0)
 
 
-def article_counts(gold: Sequence[Span], predicted: Sequence[Span], tokens: Tokens, labels: Sequence[str]) -> Array:
+def article_counts(gold: Sequence[Span], predicted: Sequence[Span], tokens: Tokens, labels: Sequence[str]) -> Doubles:
     """Shaped (labels and then their sum, METRICS, COUNTS)."""
     counts = np.zeros((len(labels) + 1, len(METRICS), len(COUNTS)))
     for label in {span.label for span in (*gold, *predicted)}:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from causal_tagger.crowd.agreement import with_gold
+from causal_tagger.corpus.gold import with_gold
 from causal_tagger.errors import InputError
 from causal_tagger.evaluation.sources import Corpus, Model, Source
 from causal_tagger.records import Article

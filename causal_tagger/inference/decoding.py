@@ -12,13 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from causal_tagger.model.passages import Indices, Passages
-from causal_tagger.model.tensors import IMPOSSIBLE, Arrays, Floats
+from causal_tagger.arrays import IMPOSSIBLE, Arrays, Doubles, Floats, Indices
+from causal_tagger.model.passages import Passages
 from causal_tagger.records import Span
-from causal_tagger.text.iob import character_span
+from causal_tagger.spans.iob2 import character_span
 from causal_tagger.text.tokens import Tokens
 
-Doubles = NDArray[np.float64]
 Engine = Callable[[str, Arrays], Floats]
 """Runs the network's "tagger" or "screen" on a batch."""
 

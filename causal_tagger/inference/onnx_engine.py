@@ -2,8 +2,8 @@
 
 import onnxruntime
 
-from causal_tagger.inference.checkpoint import Checkpoint
-from causal_tagger.model.tensors import Arrays, Floats
+from causal_tagger.arrays import Arrays, Floats
+from causal_tagger.checkpoint.folder import Checkpoint
 
 
 def _usable_cores() -> int:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from causal_tagger.checkpoint.folder import DEFAULT, Checkpoint
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike
-from causal_tagger.inference.checkpoint import DEFAULT, Checkpoint
 from causal_tagger.inference.decoding import (
     LEAST_PROBABILITY,
     Calibration,

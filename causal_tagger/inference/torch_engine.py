@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 
+from causal_tagger.arrays import Arrays, Floats
+from causal_tagger.checkpoint.folder import ENCODER, Checkpoint
 from causal_tagger.config import Model
-from causal_tagger.inference.checkpoint import ENCODER, Checkpoint
 from causal_tagger.model.network import Network, resolve_device
 from causal_tagger.model.subwords import Subwords
-from causal_tagger.model.tensors import Arrays, Floats
 from causal_tagger.model.transformer import load_encoder
 
 

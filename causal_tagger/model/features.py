@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from causal_tagger.model.passages import Indices, Passages, passage_starts
+from causal_tagger.arrays import Indices
+from causal_tagger.model.passages import Passages, passage_starts
 from causal_tagger.text.subject import genus, title_head
 from causal_tagger.text.titles import title_key
 from causal_tagger.text.tokens import POS_COUNT, TITLE, Tokens

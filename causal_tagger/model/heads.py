@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from causal_tagger.model.tensors import IMPOSSIBLE
+from causal_tagger.arrays import IMPOSSIBLE
 
 
 class Heads(nn.Module):

@@ -5,12 +5,12 @@ from typing import Any
 import torch
 from torch import nn
 
+from causal_tagger.arrays import Arrays, Floats
 from causal_tagger.config import Model
 from causal_tagger.errors import InputError
 from causal_tagger.model.features import Vocabulary
 from causal_tagger.model.recurrent import RecurrentNetwork
 from causal_tagger.model.screen import Screen
-from causal_tagger.model.tensors import Arrays, Floats
 from causal_tagger.model.transformer import TransformerNetwork
 
 

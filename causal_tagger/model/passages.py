@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from causal_tagger.model.tensors import Arrays
+from causal_tagger.arrays import Arrays, Indices
 from causal_tagger.text.tokens import Tokens
 
-Indices = NDArray[np.int64]
 NO_PIECE = -1
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from causal_tagger.arrays import Indices
 from causal_tagger.errors import InputError
-from causal_tagger.model.passages import Indices, passage_starts
+from causal_tagger.model.passages import passage_starts
 from causal_tagger.text.cleaning import normalise
 from causal_tagger.text.tokens import Tokens
 

@@ -5,9 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Offsets = NDArray[np.int64]
+from causal_tagger.arrays import Indices
 
 # A longer "pair" is more likely an unclosed opener meeting a stray closer.
 MAX_PARENTHESIS = 400
@@ -26,8 +25,8 @@ class CleanText:
     """`text[i]` came from `original[starts[i]:ends[i]]`."""
 
     text: str
-    starts: Offsets
-    ends: Offsets
+    starts: Indices
+    ends: Indices
 
 
 def normalise(original: str) -> CleanText:

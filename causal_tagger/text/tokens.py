@@ -8,7 +8,8 @@ import fugashi
 import ipadic
 import numpy as np
 
-from causal_tagger.text.cleaning import Offsets, normalise, without_parentheses
+from causal_tagger.arrays import Indices
+from causal_tagger.text.cleaning import normalise, without_parentheses
 from causal_tagger.text.sentences import sentence_ends
 from causal_tagger.text.titles import headword, title_key
 
@@ -33,8 +34,8 @@ class Tokens:
     surfaces: list[str]
     """Normalised only."""
     pos: list[int]
-    starts: Offsets
-    ends: Offsets
+    starts: Indices
+    ends: Indices
     sentence_starts: list[int]
     """The index of each sentence's first token."""
     title: str

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from causal_tagger.config import Config
+from causal_tagger.corpus.seen import PARTS
 from causal_tagger.evaluation.result import Evaluation
 from causal_tagger.evaluation.table import score_table
-from causal_tagger.inference.saved_split import PARTS
 from causal_tagger.render.table import aligned
 from causal_tagger.resources import STARTER
 from causal_tagger.training.corpora import Corpora

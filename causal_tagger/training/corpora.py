@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from causal_tagger.config import Config
-from causal_tagger.crowd.agreement import with_gold
+from causal_tagger.corpus.gold import with_gold
+from causal_tagger.corpus.seen import PARTS, describe_split
+from causal_tagger.corpus.split import Parts, divide, identities, split_corpus
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_corpus
 from causal_tagger.formats.files import is_stream
 from causal_tagger.inference.decoding import Overlap
-from causal_tagger.inference.saved_split import PARTS, describe_split
 from causal_tagger.records import Article, ordered_labels
 from causal_tagger.resources import STARTER
-from causal_tagger.training.split import Parts, divide, identities, split_corpus
 
 MAX_LABELS = 200
 # Up to this share of phrases with two labels counts as slips: the paper found its 1% to be all mistakes.

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from causal_tagger.arrays import Arrays, Indices
 from causal_tagger.config import Config
 from causal_tagger.inference.tagger import chunks
 from causal_tagger.model.features import Encoder
-from causal_tagger.model.passages import Indices, Passages
-from causal_tagger.model.tensors import Arrays
+from causal_tagger.model.passages import Passages
 from causal_tagger.records import Article
 from causal_tagger.text.tokens import Tokens, tokenize
 from causal_tagger.training.targets import Targets, build_targets

@@ -4,8 +4,8 @@ import shutil
 from itertools import count
 from pathlib import Path
 
+from causal_tagger.checkpoint.folder import DEFAULT, ENCODER, MANIFEST, UNFINISHED
 from causal_tagger.errors import InputError
-from causal_tagger.inference.checkpoint import DEFAULT, ENCODER, MANIFEST, UNFINISHED
 
 RUNS = Path("checkpoints")
 

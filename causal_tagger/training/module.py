@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from causal_tagger.arrays import Arrays
 from causal_tagger.config import Config
 from causal_tagger.errors import log
 from causal_tagger.model.heads import crf_loss, softmax_loss
 from causal_tagger.model.network import Network
-from causal_tagger.model.tensors import Arrays
 from causal_tagger.training.examples import Batches
 from causal_tagger.training.targets import NOT_ASKED
 from causal_tagger.training.tuning import DevSet

@@ -6,18 +6,18 @@ from typing import Any
 
 import torch
 
+from causal_tagger.checkpoint.folder import CONFIG, ENCODER, SPLIT, VOCABULARY, Checkpoint
+from causal_tagger.checkpoint.writing import write_graphs, write_json, write_manifest, write_weights
 from causal_tagger.config import Config
 from causal_tagger.errors import InputError, log
-from causal_tagger.inference.checkpoint import CONFIG, ENCODER, SPLIT, VOCABULARY, Checkpoint
 from causal_tagger.model.features import UNKNOWN_WORD, Encoder, Vocabulary, column_tables
 from causal_tagger.model.network import Network, resolve_device
 from causal_tagger.model.subwords import Subwords
 from causal_tagger.model.transformer import load_encoder
-from causal_tagger.text.iob import misfits
+from causal_tagger.spans.iob2 import misfits
 from causal_tagger.training.corpora import Corpora
 from causal_tagger.training.distillation import taught_articles
 from causal_tagger.training.examples import Batches, Examples, tokenize_all
-from causal_tagger.training.export import write_graphs, write_json, write_manifest, write_weights
 from causal_tagger.training.fitting import fit, merge_logs
 from causal_tagger.training.module import TaggerModule
 from causal_tagger.training.tuning import DevSet

@@ -9,15 +9,15 @@ from typing import Any
 
 import orjson
 
+from causal_tagger.checkpoint.folder import CONFIG, SPLIT, UNFINISHED
+from causal_tagger.checkpoint.writing import write_json
 from causal_tagger.config import Config, flatten, load_config
 from causal_tagger.errors import InputError, log
 from causal_tagger.evaluation import evaluate
 from causal_tagger.formats.files import PathLike
-from causal_tagger.inference.checkpoint import CONFIG, SPLIT, UNFINISHED
 from causal_tagger.inference.tagger import Tagger
 from causal_tagger.training.card import model_card
 from causal_tagger.training.corpora import load_corpora
-from causal_tagger.training.export import write_json
 from causal_tagger.training.folders import check_usable, default_folder, is_finished, is_unfinished, publish
 
 # These may change when a run is resumed, say on another machine.

@@ -13,12 +13,12 @@ from random import Random
 
 import numpy as np
 
-from causal_tagger.model.tensors import Floats
-from causal_tagger.model.vectors import Vectors
+from causal_tagger.arrays import Floats
 from causal_tagger.records import Article
 from causal_tagger.text.subject import genus
 from causal_tagger.text.titles import bare_title
 from causal_tagger.text.tokens import NOUNS, TITLE, Tokens, tokenize
+from causal_tagger.vectors.files import Vectors
 
 CAUSAL_CUE = re.compile(
     "によ[りっる]|原因|要因|起因|引き起|起こ|もたら|招[いくき]|生じ|発生|目的|ため[にの、]|ことで|きっかけ|契機|影響|効果|作用"

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causal_tagger.records import Article
-from causal_tagger.text.iob import token_range
+from causal_tagger.spans.iob2 import token_range
 from causal_tagger.text.tokens import Tokens
 
 Targets = NDArray[np.float16]

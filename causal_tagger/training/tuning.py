@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
+from causal_tagger.arrays import Doubles
 from causal_tagger.config import Config
 from causal_tagger.evaluation.scores import place, places
-from causal_tagger.inference.decoding import Calibration, Doubles, Engine, choose, find_candidates, logit, to_spans
+from causal_tagger.inference.decoding import Calibration, Engine, choose, find_candidates, logit, to_spans
 from causal_tagger.model.features import Encoder
 from causal_tagger.training.corpora import Corpora
 from causal_tagger.training.examples import tokenize_all

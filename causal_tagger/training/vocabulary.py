@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from causal_tagger.arrays import Floats
 from causal_tagger.config import Config
 from causal_tagger.errors import log
 from causal_tagger.model.features import UNKNOWN_WORD, Vocabulary
-from causal_tagger.model.tensors import Floats
-from causal_tagger.model.vectors import load_vectors
 from causal_tagger.resources import BUNDLED_VECTORS
 from causal_tagger.text.tokens import TITLE, Tokens
+from causal_tagger.vectors.files import load_vectors
 
 # Rarer words with no vector are left unknown, which is how the unknown word gets trained.
 _MIN_COUNT = 2

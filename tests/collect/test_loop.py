@@ -3,7 +3,7 @@ from itertools import islice
 
 import httpx
 
-from causal_tagger.crowd.agreement import with_gold
+from causal_tagger.corpus.gold import with_gold
 from causal_tagger.formats import read_articles, write_articles
 
 

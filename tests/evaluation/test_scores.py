@@ -13,7 +13,7 @@ from causal_tagger import Article, Span, evaluate, read_corpus, write_articles
 from causal_tagger.evaluation.calibration import outcomes
 from causal_tagger.evaluation.mistakes import find_mistakes
 from causal_tagger.evaluation.scores import exact_f1
-from causal_tagger.text.iob import to_iob2
+from causal_tagger.spans.iob2 import to_iob2
 from causal_tagger.text.tokens import tokenize
 
 TEXT = "喫煙は肺癌と血小板の減少を招く。"

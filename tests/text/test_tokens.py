@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from causal_tagger import Span, read_corpus
+from causal_tagger.spans.iob2 import character_span, from_iob2, misfits, to_iob2
 from causal_tagger.text.cleaning import normalise
-from causal_tagger.text.iob import character_span, from_iob2, misfits, to_iob2
 from causal_tagger.text.subject import genus, title_head
 from causal_tagger.text.titles import headword
 from causal_tagger.text.tokens import TITLE, tokenize

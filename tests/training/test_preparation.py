@@ -6,10 +6,10 @@ import pytest
 
 from causal_tagger import Annotation, Article, InputError, Mark, Span, write_articles
 from causal_tagger.config import Config, Split, load_config, parse_setting
+from causal_tagger.corpus.split import split_corpus
 from causal_tagger.inference.decoding import logit
 from causal_tagger.text.tokens import tokenize
 from causal_tagger.training.corpora import load_corpora
-from causal_tagger.training.split import split_corpus
 from causal_tagger.training.targets import NOT_ASKED, build_targets
 from causal_tagger.training.tuning import Outcomes
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from causal_tagger import Article, InputError, Span, Tagger, evaluate, read_corpus, train, write_articles
+from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.config import parse_setting
-from causal_tagger.inference.checkpoint import Checkpoint
 
 
 @pytest.fixture(scope="module")

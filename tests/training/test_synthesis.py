@@ -1,9 +1,9 @@
 import pytest
 
 from causal_tagger import Article
-from causal_tagger.model.vectors import load_vectors
 from causal_tagger.resources import BUNDLED_VECTORS
 from causal_tagger.training.synthesis import Synthesiser
+from causal_tagger.vectors.files import load_vectors
 
 SEED = Article("1", "脚気", "脚気（かっけ）は栄養障害の一種である。全身の倦怠を引き起こす。")
 RUNNING = ["なお、洪水は農地の浸水によって被害をもたらす。", "晴れた日である。"]

@@ -8,7 +8,7 @@ from gensim.models import FastText
 from gensim.models.fasttext import save_facebook_model
 
 from causal_tagger import InputError
-from causal_tagger.model.vectors import Vectors, load_vectors, save_vectors
+from causal_tagger.vectors.files import Vectors, load_vectors, save_vectors
 
 VECTORS = Vectors(["の", "発熱", "dna", "頭痛"], np.random.default_rng(0).normal(size=(4, 6)).astype(np.float32))
 

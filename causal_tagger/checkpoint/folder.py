@@ -12,12 +12,13 @@ from typing import Any
 import orjson
 from safetensors.numpy import load
 
+from causal_tagger.arrays import Arrays
+from causal_tagger.checkpoint.weights import unpack
+from causal_tagger.corpus.seen import SavedSplit
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike
 from causal_tagger.inference.decoding import Calibration, Overlap
-from causal_tagger.inference.saved_split import SavedSplit
 from causal_tagger.model.features import Vocabulary
-from causal_tagger.model.tensors import Arrays, unpack
 from causal_tagger.resources import top_level
 
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from causal_tagger.model.tensors import Floats
+from causal_tagger.arrays import Floats
 
 MAGIC = struct.pack("<i", 793712314)
 MAX_WORD_BYTES = 10_000

@@ -11,15 +11,15 @@ from typing import Any
 
 import orjson
 
+from causal_tagger.checkpoint.folder import DEFAULT, Checkpoint
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats.entries import ReadOptions
 from causal_tagger.formats.files import COMPRESSIONS, STANDARD_STREAM, PathLike, check_not_input, is_stream, writing
 from causal_tagger.formats.inputs import Input, on_disk, scan
 from causal_tagger.formats.outputs import output_format, write_articles
-from causal_tagger.inference.checkpoint import DEFAULT, Checkpoint
-from causal_tagger.inference.progress import showing_progress
-from causal_tagger.inference.resume import Spool, Summary, spooling
-from causal_tagger.inference.workers import Model, Tagged, tag_entries
+from causal_tagger.job.progress import showing_progress
+from causal_tagger.job.resume import Spool, Summary, spooling
+from causal_tagger.job.workers import Model, Tagged, tag_entries
 from causal_tagger.records import Article
 
 

@@ -11,11 +11,11 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from causal_tagger.arrays import Floats, quantise
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike, Source, format_suffix, reading, replacing, writing
-from causal_tagger.model.fasttext import MAGIC, MAX_DIMENSIONS, fasttext_rows, read_until
-from causal_tagger.model.tensors import Floats, quantise
 from causal_tagger.text.cleaning import normalise
+from causal_tagger.vectors.fasttext import MAGIC, MAX_DIMENSIONS, fasttext_rows, read_until
 
 _MAX_LINE = 32 * MAX_DIMENSIONS
 _PICKLE_MAGIC = b"\x80"

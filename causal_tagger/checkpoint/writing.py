@@ -10,9 +10,9 @@ import torch
 from safetensors.numpy import save
 from torch import nn
 
-from causal_tagger.inference.checkpoint import MANIFEST, WEIGHTS, Checkpoint, checksum
+from causal_tagger.checkpoint.folder import MANIFEST, WEIGHTS, Checkpoint, checksum
+from causal_tagger.checkpoint.weights import pack, unpack
 from causal_tagger.model.network import Network
-from causal_tagger.model.tensors import pack, unpack
 
 _UNSEALED = (MANIFEST, "README.md", "metrics.csv", "evaluation.json")
 

@@ -9,8 +9,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from causal_tagger.config import Split
+from causal_tagger.corpus.seen import fingerprint
 from causal_tagger.errors import InputError, log
-from causal_tagger.inference.saved_split import fingerprint
 from causal_tagger.records import Article
 from causal_tagger.text.titles import title_key
 

@@ -9,8 +9,8 @@ from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_articles
 from causal_tagger.formats.files import PathLike, check_not_input
 from causal_tagger.formats.inputs import on_disk
-from causal_tagger.model.vectors import Vectors, save_vectors
 from causal_tagger.text.tokens import tokenize
+from causal_tagger.vectors.files import Vectors, save_vectors
 
 WINDOW = 4
 

@@ -1,21 +1,11 @@
-"""Tensors at rest: safetensors files, with large tables in int8."""
+"""Weights at rest, with large tables in int8."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Arrays = dict[str, np.ndarray]
+from causal_tagger.arrays import Arrays, quantise
 
-# A log score that no path takes. Unlike -inf it keeps gradients finite.
-IMPOSSIBLE = -1e4
 _WORD_TABLES = ("tuned", "fixed")
 _SCALES = ":scales"
-
-
-def quantise(table: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """One scale for each row."""
-    scales = np.maximum(np.abs(table).max(axis=1, keepdims=True), 1e-12).astype(np.float32) / 127
-    return np.rint(table / scales).astype(np.int8), scales
 
 
 def pack(weights: Arrays) -> Arrays:

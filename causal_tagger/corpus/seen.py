@@ -45,7 +45,7 @@ class SavedSplit:
 
     def articles(self, part: str) -> list[Article]:
         """Read again from the corpus files, with their gold spans."""
-        from causal_tagger.crowd.agreement import with_gold
+        from causal_tagger.corpus.gold import with_gold
         from causal_tagger.formats import read_corpus
 
         articles = []

@@ -1,0 +1,1 @@
+"""The saved format of a model: reading, writing and migrations."""

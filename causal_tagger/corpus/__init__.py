@@ -1,0 +1,1 @@
+"""What counts as gold, when two articles are the same, splits, and what a model has seen."""

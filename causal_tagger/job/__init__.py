@@ -1,0 +1,1 @@
+"""The long-running, resumable tagging job."""
