@@ -63,7 +63,7 @@ class WordVectors(Section):
     limit: PositiveInt = 200_000
 
 
-class Model(Section):
+class Architecture(Section):
     encoder: str | None = None
     shared: bool = False
     head: Literal["softmax", "crf"] = "softmax"
@@ -102,7 +102,7 @@ class Config(Section):
     split: Split = Split()
     text: Text = Text()
     vectors: WordVectors = WordVectors()
-    model: Model = Model()
+    model: Architecture = Architecture()
     training: Training = Training()
     distillation: Distillation = Distillation()
 

@@ -1,6 +1,7 @@
 """The record shape shared by corpora, gold and predictions. Offsets count code points, end exclusive."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -96,6 +97,12 @@ class Article:
         if self.spans is not None:
             record["spans"] = [span.to_record() for span in self.spans]
         return record
+
+
+def as_articles(items: Iterable[Article | Record]) -> Iterator[Article]:
+    """Articles as Python callers give them. One with no id is numbered from 1."""
+    for number, item in enumerate(items, 1):
+        yield item if isinstance(item, Article) else Article.from_record(item, str(number))
 
 
 def ordered_labels(labels: set[str]) -> list[str]:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from causal_tagger.analysis.overlaps import overlapping
 from causal_tagger.records import Article, Record
+from causal_tagger.spans.overlap import overlapping
 
 
 def confusion_figures(articles: Sequence[Article], labels: Sequence[str]) -> dict[str, dict[str, Record]]:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from causal_tagger.analysis.overlaps import overlapping
 from causal_tagger.records import Article, Record, Span
+from causal_tagger.spans.overlap import overlapping
 
 OPPOSITES = (("PRO", "SUP"), ("PRO_BY", "SUP_BY"))
 KINDS = {

@@ -17,9 +17,10 @@ from causal_tagger.checkpoint.weights import unpack
 from causal_tagger.corpus.seen import SavedSplit
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike
-from causal_tagger.inference.decoding import Calibration, Overlap
 from causal_tagger.model.features import Vocabulary
 from causal_tagger.resources import top_level
+from causal_tagger.spans.calibration import Calibration
+from causal_tagger.spans.candidates import Overlap
 
 FORMAT_VERSION = 1
 DEFAULT = "default"

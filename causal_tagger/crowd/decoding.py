@@ -1,24 +1,16 @@
 """From probabilities of IOB2 tags to spans."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from causal_tagger.arrays import Doubles
 from causal_tagger.crowd.units import Units
+from causal_tagger.spans.candidates import Candidate, Overlap, choose, grow
 
 # Less likely spans are not considered, which keeps the search linear.
 LEAST_PROBABILITY = 0.05
 
 
-class UnitSpan(NamedTuple):
-    score: float
-    label: int
-    first: int
-    end: int
-
-
-def unit_by_unit(posterior: Doubles, units: Units) -> list[UnitSpan]:
+def unit_by_unit(posterior: Doubles, units: Units) -> list[Candidate]:
     """Give each unit its likeliest label. A span's score is the mean probability of that label over its units.
 
     B and I are added up to choose the label, so that doubt about a boundary does not lose the span.
@@ -32,29 +24,16 @@ def unit_by_unit(posterior: Doubles, units: Units) -> list[UnitSpan]:
     ends = np.append(firsts[1:], len(label))
     scores = np.add.reduceat(inside[chosen], firsts) / (ends - firsts)
     kept = label[firsts] >= 0
-    return list(map(UnitSpan, *(column[kept].tolist() for column in (scores, label[firsts], firsts, ends))))
+    return list(map(Candidate, *(column[kept].tolist() for column in (scores, label[firsts], firsts, ends))))
 
 
-def best_expected_f1(posterior: Doubles, goes_on: Doubles) -> list[UnitSpan]:
+def best_expected_f1(posterior: Doubles, goes_on: Doubles) -> list[Candidate]:
     """The likeliest spans, as many as maximise the expected F1. A score is the probability of that exact span.
 
     `goes_on[tag - 1, i]` is the probability that unit i + 1 continues the span, given the tag of unit i.
     """
-    label, first = np.nonzero(posterior[1::2] > LEAST_PROBABILITY)
-    reached, last, row = posterior[2 * label + 1, first], first, 2 * label
-    candidates: list[UnitSpan] = []
-    while len(first):
-        onward = reached * goes_on[row, last]
-        likely = reached - onward > LEAST_PROBABILITY
-        candidates += map(UnitSpan, *(part[likely].tolist() for part in (reached - onward, row // 2, first, last + 1)))
-        alive = onward > LEAST_PROBABILITY
-        reached, first, last, row = onward[alive], first[alive], last[alive] + 1, row[alive] | 1
-    taken = np.zeros(posterior.shape[1], dtype=bool)
-    spans = []
-    for span in sorted(candidates, reverse=True):
-        if not taken[span.first : span.end].any():
-            taken[span.first : span.end] = True
-            spans.append(span)
-    right = np.cumsum([span.score for span in spans])
+    columns = grow(posterior[1::2].T, goes_on[0::2].T, goes_on[1::2].T, LEAST_PROBABILITY)
+    spans = choose(map(Candidate, *(column.tolist() for column in columns)), Overlap.NEVER)
+    right = np.cumsum([span.probability for span in spans])
     expected_f1 = 2 * right / (np.arange(1, len(spans) + 1) + posterior[1::2].sum())
     return spans[: expected_f1.argmax() + 1] if spans else []

@@ -17,11 +17,12 @@ from numpy.typing import NDArray
 from causal_tagger.arrays import Doubles, Indices
 from causal_tagger.crowd.chain import Chain
 from causal_tagger.crowd.confusion import Confusion
-from causal_tagger.crowd.decoding import UnitSpan, best_expected_f1, unit_by_unit
+from causal_tagger.crowd.decoding import best_expected_f1, unit_by_unit
 from causal_tagger.crowd.em import fit, has_converged
 from causal_tagger.crowd.methods import Method, Settings
 from causal_tagger.crowd.units import Units
 from causal_tagger.crowd.votes import Votes, sums
+from causal_tagger.spans.candidates import Candidate
 
 # Tempered, because workers make the same mistakes and the clues repeat each other.
 IN_SEQUENCE, ALONE, TEXT = 0.75, 0.25, 0.7
@@ -33,7 +34,7 @@ FIRST_GUESS = Settings(Method.DAWID_SKENE, iterations=5)
 
 @dataclass(frozen=True, slots=True)
 class SequenceFit:
-    spans: list[UnitSpan]
+    spans: list[Candidate]
     transition: Doubles
     objective: list[float]
     """The log likelihood plus the log prior, up to a constant, at each iteration."""

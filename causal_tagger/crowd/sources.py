@@ -9,7 +9,7 @@ from causal_tagger.errors import InputError
 from causal_tagger.formats import read_corpus
 from causal_tagger.formats.files import display_name, format_suffix, reading
 from causal_tagger.formats.table import delimited_header
-from causal_tagger.records import Article
+from causal_tagger.records import Article, as_articles
 
 _TASK = ["task", "task id", "item", "item id", "question", "question id", "タスク", "タスクID", "設問", "設問ID"]
 _LABEL = ["label", "answer", "response", "ラベル", "回答"]
@@ -44,10 +44,7 @@ def is_table(source: object) -> bool:
 def load_articles(source: str | os.PathLike[str] | Iterable[Article | dict], *, same_workers: bool) -> list[Article]:
     if isinstance(source, str | os.PathLike):
         return read_corpus(source, same_workers=same_workers)
-    return [
-        record if isinstance(record, Article) else Article.from_record(record, str(number))
-        for number, record in enumerate(source, 1)
-    ]
+    return list(as_articles(source))
 
 
 def source_name(source: object) -> str:

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from causal_tagger.crowd.decoding import UnitSpan, unit_by_unit
+from causal_tagger.crowd.decoding import unit_by_unit
 from causal_tagger.crowd.em import fit
 from causal_tagger.crowd.methods import Method, Prior, Settings
 from causal_tagger.crowd.sequence import fit_sequence
@@ -14,6 +14,7 @@ from causal_tagger.crowd.units import Units, cut_units, tag_votes
 from causal_tagger.crowd.votes import Votes
 from causal_tagger.errors import InputError, log
 from causal_tagger.records import Article, Span, ordered_labels
+from causal_tagger.spans.candidates import Candidate
 
 # Up to this share of the marks, overlaps are slips; up to this share of the workers may have skipped a label.
 SLIPS = 0.01
@@ -63,7 +64,7 @@ def labels_overlap(articles: Sequence[Article], labels: Sequence[str]) -> bool:
     return partial > SLIPS * passes or overlaps > SLIPS * marks
 
 
-def _unit_spans(votes: Votes, units: Units, settings: Settings) -> Iterator[tuple[Units, list[UnitSpan]]]:
+def _unit_spans(votes: Votes, units: Units, settings: Settings) -> Iterator[tuple[Units, list[Candidate]]]:
     """Where only one worker was asked there is nothing to weigh, and their marks stand."""
     asked = np.bincount(votes.item, minlength=votes.items)
     for chosen, method in ((asked == 1, Settings(Method.MAJORITY)), (asked > 1, settings)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from causal_tagger.arrays import Doubles
-from causal_tagger.evaluation.scores import measures
+from causal_tagger.spans.matching import measures
 
 RESAMPLES = 2000
 

@@ -1,10 +1,11 @@
 """Errors by kind. A wrong prediction is paired with the missed gold span that it overlaps best, if there is one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from causal_tagger.evaluation.scores import place, places
 from causal_tagger.records import Span
+from causal_tagger.spans.matching import place, places
+from causal_tagger.spans.overlap import overlapping
 
 KINDS = {
     "boundary": "the right label, with other edges",
@@ -40,7 +41,9 @@ def find_mistakes(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Mista
     right = places(gold) & places(predicted)
     missed, wrong = ({span for span in spans if place(span) not in right} for spans in (gold, predicted))
     mistakes = []
-    for truth, guess in sorted(_overlapping(missed, wrong), key=_closeness, reverse=True):
+    truths = list(missed)
+    pairs = [(truths[i], guess) for i, guess in overlapping(truths, list(wrong))]
+    for truth, guess in sorted(pairs, key=_closeness, reverse=True):
         if truth in missed and guess in wrong:
             missed.remove(truth)
             wrong.remove(guess)
@@ -51,21 +54,6 @@ def find_mistakes(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Mista
 
 def _kind(gold: str, predicted: str) -> str:
     return "boundary" if gold == predicted else _CONFUSIONS.get(frozenset({gold, predicted}), "label")
-
-
-def _overlapping(gold: set[Span], predicted: set[Span]) -> Iterator[tuple[Span, Span]]:
-    """One sweep over the text, so that a long article does not cost all pairs."""
-    open_gold: list[Span] = []
-    open_predicted: list[Span] = []
-    for span in sorted(gold | predicted, key=lambda span: span.start):
-        if span in gold:
-            open_predicted = [other for other in open_predicted if other.end > span.start]
-            yield from ((span, other) for other in open_predicted)
-            open_gold.append(span)
-        else:
-            open_gold = [other for other in open_gold if other.end > span.start]
-            yield from ((other, span) for other in open_gold)
-            open_predicted.append(span)
 
 
 def _closeness(pair: tuple[Span, Span]) -> tuple:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from causal_tagger.arrays import Doubles
 from causal_tagger.evaluation.bootstrap import interval, p_value, resampled_measures
-from causal_tagger.evaluation.calibration import outcomes
 from causal_tagger.evaluation.mistakes import KINDS, Mistake, find_mistakes
-from causal_tagger.evaluation.scores import COUNTS, MEASURES, METRICS, measures
+from causal_tagger.evaluation.scores import COUNTS, MEASURES, METRICS
 from causal_tagger.evaluation.selection import Selection
-from causal_tagger.evaluation.sources import Model, Predictions
+from causal_tagger.evaluation.sources import Predictions, ScoredModel
 from causal_tagger.evaluation.table import as_text
 from causal_tagger.records import Article, Record, Span
+from causal_tagger.spans.matching import measures, outcomes
 
 
 class Misfit(NamedTuple):
@@ -32,7 +32,7 @@ class Misfit(NamedTuple):
 class Scored:
     """One system's predictions beside the gold, with an entry for each article."""
 
-    system: Model | Predictions
+    system: ScoredModel | Predictions
     labels: list[str]
     gold: list[list[Span]]
     predicted: list[list[Span]]

@@ -11,7 +11,7 @@ from causal_tagger.errors import InputError
 from causal_tagger.evaluation.result import Evaluation, Misfit, Scored
 from causal_tagger.evaluation.scores import article_counts
 from causal_tagger.evaluation.selection import SPLITS, Selection, own_split, read_gold, select
-from causal_tagger.evaluation.sources import Model, Predictions, Source, distinct
+from causal_tagger.evaluation.sources import Articles, Predictions, ScoredModel, distinct
 from causal_tagger.records import Article, ordered_labels
 from causal_tagger.resources import STARTER
 from causal_tagger.spans.iob2 import misfits
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    corpus: Source | None = None,
+    corpus: Articles | None = None,
     *,
     model: "str | PathLike[str] | Tagger | None" = None,
-    predictions: Source | None = None,
+    predictions: Articles | None = None,
     split: str | None = None,
-    against: "Source | Tagger | None" = None,
+    against: "Articles | Tagger | None" = None,
     min_score: float | None = None,
     device: str = "auto",
 ) -> Evaluation:
@@ -46,13 +46,13 @@ def evaluate(
     named: list[Any] = [predictions if model is None else _load(model, device)]
     if against is not None:
         named.append(_load(against, device) if _is_model(against) else against)
-    models = [system for system in named if isinstance(system, Model)]
+    models = [system for system in named if isinstance(system, ScoredModel)]
     if corpus is None and models:
         gold = own_split(models[0], split)
     else:
         gold = read_gold(STARTER if corpus is None else corpus, models)
     selection = select(gold, models, split)
-    systems = [s if isinstance(s, Model) else Predictions.read(s, gold, selection.articles) for s in named]
+    systems = [s if isinstance(s, ScoredModel) else Predictions.read(s, gold, selection.articles) for s in named]
     return _score(selection, systems, min_score)
 
 
@@ -62,17 +62,17 @@ def _is_model(other: Any) -> bool:
     return hasattr(other, "tag_many")
 
 
-def _load(model: Any, device: str) -> Model:
+def _load(model: Any, device: str) -> ScoredModel:
     from causal_tagger.inference.tagger import Tagger  # scoring a file needs no inference runtime
 
     if isinstance(model, str | PathLike):
-        return Model(fspath(model), Tagger.load(fspath(model), device=device))
-    return Model(model.checkpoint.folder.name, model)
+        return ScoredModel(fspath(model), Tagger.load(fspath(model), device=device))
+    return ScoredModel(model.checkpoint.folder.name, model)
 
 
-def _score(selection: Selection, systems: list[Model | Predictions], min_score: float | None) -> Evaluation:
+def _score(selection: Selection, systems: list[ScoredModel | Predictions], min_score: float | None) -> Evaluation:
     articles = selection.articles
-    taggers = [system.tagger for system in systems if isinstance(system, Model)]
+    taggers = [system.tagger for system in systems if isinstance(system, ScoredModel)]
     gold = [distinct(article.spans) for article in articles]
     predicted = [system.predict(articles, min_score) for system in systems]
     in_gold, *in_predicted = ({span.label for spans in each for span in spans} for each in (gold, *predicted))

@@ -1,6 +1,6 @@
 """Precision, recall and F1, from counts that can be summed over articles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from seqeval.scheme import IOB2, Entities
@@ -8,6 +8,7 @@ from seqeval.scheme import IOB2, Entities
 from causal_tagger.arrays import Doubles
 from causal_tagger.records import Span
 from causal_tagger.spans.iob2 import to_iob2
+from causal_tagger.spans.matching import places
 from causal_tagger.text.tokens import Tokens
 
 METRICS = ("exact", "token", "character")
@@ -15,27 +16,6 @@ MEASURES = ("precision", "recall", "f1")
 COUNTS = ("correct", "predicted", "gold")
 
 Counts = tuple[int, int, int]
-
-
-def place(span: Span) -> tuple[str, int, int]:
-    return span.label, span.start, span.end
-
-
-def places(spans: Iterable[Span]) -> set[tuple[str, int, int]]:
-    return set(map(place, spans))
-
-
-def exact_f1(gold: Sequence[Sequence[Span]], predicted: Sequence[Sequence[Span]]) -> float:
-    """Pooled over the labels, from one entry for each article."""
-    counts = [_set_counts(places(truth), places(guess)) for truth, guess in zip(gold, predicted, strict=True)]
-    return float(measures(np.reshape(counts, (-1, len(COUNTS))).sum(axis=0))[-1])
-
-
-def measures(counts: Doubles) -> Doubles:
-    """COUNTS to MEASURES along the last axis. Nothing out of nothing is 0, as in seqeval."""
-    correct, predicted, gold = np.moveaxis(counts, -1, 0)
-    totals = np.stack([predicted, gold, (predicted + gold) / 2], axis=-1)
-    return np.divide(correct[..., None], totals, out=np.zeros(totals.shape), where=totals > 0)
 
 
 def article_counts(gold: Sequence[Span], predicted: Sequence[Span], tokens: Tokens, labels: Sequence[str]) -> Doubles:

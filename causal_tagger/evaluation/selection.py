@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from causal_tagger.corpus.gold import with_gold
 from causal_tagger.errors import InputError
-from causal_tagger.evaluation.sources import Corpus, Model, Source
+from causal_tagger.evaluation.sources import Articles, Corpus, ScoredModel
 from causal_tagger.records import Article
 
 SPLITS = ("test", "dev", "train", "all")
@@ -26,7 +26,7 @@ class Selection:
     notes: list[str] = field(default_factory=list)
 
 
-def read_gold(source: Source, models: Sequence[Model]) -> Corpus:
+def read_gold(source: Articles, models: Sequence[ScoredModel]) -> Corpus:
     corpus = Corpus.read(source, "the corpus")
     saved = models[0].tagger.checkpoint.split.corpus_among(corpus.articles) if models else None
     corpus.is_training_corpus = saved is not None
@@ -35,7 +35,7 @@ def read_gold(source: Source, models: Sequence[Model]) -> Corpus:
     return corpus
 
 
-def own_split(model: Model, split: str | None) -> Corpus:
+def own_split(model: ScoredModel, split: str | None) -> Corpus:
     parts = ("train", "dev", "test") if split == "all" else (split or "test",)
     articles = [article for part in parts for article in model.tagger.checkpoint.split.articles(part)]
     if not articles:
@@ -43,7 +43,7 @@ def own_split(model: Model, split: str | None) -> Corpus:
     return Corpus(f"{model.name}'s own corpus", articles)
 
 
-def select(corpus: Corpus, models: Sequence[Model], split: str | None) -> Selection:
+def select(corpus: Corpus, models: Sequence[ScoredModel], split: str | None) -> Selection:
     if not models:
         if split not in (None, "all"):
             raise InputError(f"--split {split} needs --model: a file of predictions has no split")

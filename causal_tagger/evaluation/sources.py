@@ -6,14 +6,14 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING
 
 from causal_tagger.errors import InputError
-from causal_tagger.evaluation.scores import place
 from causal_tagger.formats import read_corpus
-from causal_tagger.records import Article, Record, Span
+from causal_tagger.records import Article, Record, Span, as_articles
+from causal_tagger.spans.matching import place
 
 if TYPE_CHECKING:
     from causal_tagger.inference.tagger import Tagger
 
-Source = str | PathLike[str] | Iterable[Article | Record]
+Articles = str | PathLike[str] | Iterable[Article | Record]
 
 # Low enough for a precision-recall curve to run well past any useful threshold.
 CURVE_MIN_SCORE = 0.02
@@ -26,13 +26,12 @@ class Corpus:
     is_training_corpus: bool = False
 
     @classmethod
-    def read(cls, source: Source, role: str) -> "Corpus":
+    def read(cls, source: Articles, role: str) -> "Corpus":
         """Every article must have an id of its own."""
         if isinstance(source, str | PathLike):
             corpus = cls(fspath(source), read_corpus(source))
         else:
-            numbered = enumerate(source, 1)
-            corpus = cls(role, [a if isinstance(a, Article) else Article.from_record(a, str(n)) for n, a in numbered])
+            corpus = cls(role, list(as_articles(source)))
         if not corpus.articles:
             raise InputError(f"{corpus.name}: there are no articles in it")
         first: dict[str, int] = {}
@@ -50,7 +49,7 @@ class Corpus:
 
 
 @dataclass(slots=True)
-class Model:
+class ScoredModel:
     name: str
     tagger: "Tagger"
 
@@ -68,7 +67,7 @@ class Predictions:
     by_id: dict[str, Article]
 
     @classmethod
-    def read(cls, source: Source, gold: Corpus, scored: Sequence[Article]) -> "Predictions":
+    def read(cls, source: Articles, gold: Corpus, scored: Sequence[Article]) -> "Predictions":
         """They must cover the `scored` articles, and hold none that `gold` lacks."""
         corpus = Corpus.read(source, "the predictions")
         corpus.require_spans("Predictions are what `tag` or `aggregate` writes")

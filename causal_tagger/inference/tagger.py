@@ -6,17 +6,11 @@ from dataclasses import replace
 from causal_tagger.checkpoint.folder import DEFAULT, Checkpoint
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike
-from causal_tagger.inference.decoding import (
-    LEAST_PROBABILITY,
-    Calibration,
-    Candidate,
-    Engine,
-    choose,
-    find_candidates,
-    to_spans,
-)
-from causal_tagger.model.features import Encoder
-from causal_tagger.records import Article, Record, Span
+from causal_tagger.inference.decoding import Engine, find_candidates, to_spans
+from causal_tagger.model.features import Featuriser
+from causal_tagger.records import Article, Record, Span, as_articles
+from causal_tagger.spans.calibration import LEAST_PROBABILITY, Calibration
+from causal_tagger.spans.candidates import Candidate, choose
 from causal_tagger.text.tokens import Tokens, tokenize
 
 # Enough text that sentences of one length fill a batch, and little enough that results stream.
@@ -60,7 +54,7 @@ class Tagger:
         self.device: str = getattr(engine, "device", "cpu")
         self._engine, self._screen = engine, model["screen"] if screen else 0.0
         subwords = getattr(engine, "subwords", None)
-        self._encoder = Encoder(
+        self._featuriser = Featuriser(
             checkpoint.vocabulary, features=model["features"], window=model["window"], subwords=subwords
         )
 
@@ -93,7 +87,7 @@ class Tagger:
         if not 0 <= threshold <= 1:
             raise InputError(f"the minimum score must be between 0 and 1, not {threshold}")
         floor = checkpoint.calibration.least_probability(threshold)
-        for chunk in chunks(_as_article(item, number) for number, item in enumerate(articles, 1)):
+        for chunk in chunks(as_articles(articles)):
             for article, tokens, candidates in self._candidates(chunk, floor):
                 chosen = choose(candidates, checkpoint.overlap)
                 spans = to_spans(chosen, tokens, article.text, self.labels, checkpoint.calibration)
@@ -113,10 +107,6 @@ class Tagger:
         self, articles: Sequence[Article], floor: float
     ) -> Iterator[tuple[Article, Tokens, list[Candidate]]]:
         tokens = [self.tokenize(article) for article in articles]
-        passages, batch_tokens = self._encoder.encode(tokens), _BATCH_TOKENS[self.device]
+        passages, batch_tokens = self._featuriser.encode(tokens), _BATCH_TOKENS[self.device]
         found = find_candidates(passages, self._engine, floor=floor, batch_tokens=batch_tokens, screen=self._screen)
         return zip(articles, tokens, found, strict=True)
-
-
-def _as_article(item: Article | Record, number: int) -> Article:
-    return item if isinstance(item, Article) else Article.from_record(item, str(number))

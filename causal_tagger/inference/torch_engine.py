@@ -5,7 +5,7 @@ import torch
 
 from causal_tagger.arrays import Arrays, Floats
 from causal_tagger.checkpoint.folder import ENCODER, Checkpoint
-from causal_tagger.config import Model
+from causal_tagger.config import Architecture
 from causal_tagger.model.network import Network, resolve_device
 from causal_tagger.model.subwords import Subwords
 from causal_tagger.model.transformer import load_encoder
@@ -14,7 +14,7 @@ from causal_tagger.model.transformer import load_encoder
 class TorchEngine:
     def __init__(self, checkpoint: Checkpoint, *, device: str) -> None:
         self.device = resolve_device(device)
-        config, weights = Model(**checkpoint.config["model"]), checkpoint.weights()
+        config, weights = Architecture(**checkpoint.config["model"]), checkpoint.weights()
         self.subwords, encoder, vectors = None, None, None
         if checkpoint.is_transformer:
             for name in checkpoint.checksums:

@@ -19,7 +19,7 @@ from causal_tagger.formats.inputs import Input, on_disk, scan
 from causal_tagger.formats.outputs import output_format, write_articles
 from causal_tagger.job.progress import showing_progress
 from causal_tagger.job.resume import Spool, Summary, spooling
-from causal_tagger.job.workers import Model, Tagged, tag_entries
+from causal_tagger.job.workers import Tagged, TaggerChoice, tag_entries
 from causal_tagger.records import Article
 
 
@@ -52,7 +52,7 @@ def tag_files(
     def run(summary: Summary) -> Generator[Tagged, None, None]:
         entries = islice(scan(inputs, options), summary.entries, None)
         pooled = not checkpoint.is_transformer and device != "cuda"
-        batches = tag_entries(entries, Model(str(checkpoint.folder), device, min_score), workers, pooled=pooled)
+        batches = tag_entries(entries, TaggerChoice(str(checkpoint.folder), device, min_score), workers, pooled=pooled)
         with closing(batches), showing_progress(progress and not on_screen) as show:
             for batch in batches:
                 _count(batch, summary)

@@ -29,7 +29,7 @@ MAX_WAITING = 10
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-class Model(NamedTuple):
+class TaggerChoice(NamedTuple):
     folder: str
     device: str
     min_score: float | None
@@ -47,7 +47,7 @@ class Tagged:
 
 
 def tag_entries(
-    entries: Iterable[Entry], model: Model, workers: int | None, *, pooled: bool
+    entries: Iterable[Entry], model: TaggerChoice, workers: int | None, *, pooled: bool
 ) -> Generator[Tagged, None, None]:
     """If `pooled`, use up to `workers` processes, by default one a core. A small input never starts any."""
     batches = _batches(entries)
@@ -78,7 +78,7 @@ def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
         yield batch
 
 
-def _load(model: Model) -> "Tagger":
+def _load(model: TaggerChoice) -> "Tagger":
     from causal_tagger.inference.tagger import Tagger
 
     return Tagger.load(model.folder, device=model.device, threads=1)
@@ -103,7 +103,7 @@ def _tag(batch: list[Entry], tagger: "Tagger", min_score: float | None) -> Tagge
     return tagged
 
 
-def _shared_out(batches: Iterator[list[Entry]], model: Model, others: int) -> Iterator[Tagged]:
+def _shared_out(batches: Iterator[list[Entry]], model: TaggerChoice, others: int) -> Iterator[Tagged]:
     """This process reads, keeps the other workers supplied, and tags a batch itself whenever they have enough."""
     from concurrent.futures import Future
 
@@ -163,5 +163,5 @@ def _start_worker(lifeline: Any) -> None:
 _load_once = cache(_load)
 
 
-def _tag_in_worker(batch: list[Entry], model: Model) -> Tagged:
+def _tag_in_worker(batch: list[Entry], model: TaggerChoice) -> Tagged:
     return _tag(batch, _load_once(model), model.min_score)

@@ -52,7 +52,7 @@ def _flat(values: Iterable[int]) -> Indices:
     return np.fromiter(values, np.int64)
 
 
-class Encoder:
+class Featuriser:
     def __init__(
         self, vocabulary: Vocabulary, *, features: Sequence[str], window: int | None, subwords: "Subwords | None" = None
     ) -> None:

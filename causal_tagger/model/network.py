@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from causal_tagger.arrays import Arrays, Floats
-from causal_tagger.config import Model
+from causal_tagger.config import Architecture
 from causal_tagger.errors import InputError
 from causal_tagger.model.features import Vocabulary
 from causal_tagger.model.recurrent import RecurrentNetwork
@@ -18,7 +18,13 @@ class Network(nn.Module):
     """The tagger, on word vectors or on an encoder, and the screen where one is asked for."""
 
     def __init__(
-        self, config: Model, vocabulary: Vocabulary, *, labels: int, vectors: Floats | None = None, encoder: Any = None
+        self,
+        config: Architecture,
+        vocabulary: Vocabulary,
+        *,
+        labels: int,
+        vectors: Floats | None = None,
+        encoder: Any = None,
     ) -> None:
         super().__init__()
         self.tagger: nn.Module

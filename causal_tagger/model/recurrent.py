@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from causal_tagger.config import Model
+from causal_tagger.config import Architecture
 from causal_tagger.model.bilstm import BiLstm
 from causal_tagger.model.embedding import TokenEmbedding
 from causal_tagger.model.features import Vocabulary
@@ -13,7 +13,7 @@ FEATURE_SIZE = 48
 
 
 class BiLstmTagger(nn.Module):
-    def __init__(self, config: Model, vocabulary: Vocabulary, *, tuned: Tensor, labels: int) -> None:
+    def __init__(self, config: Architecture, vocabulary: Vocabulary, *, tuned: Tensor, labels: int) -> None:
         super().__init__()
         self.embedding = TokenEmbedding(
             vocabulary, config.features, tuned=tuned, feature_size=FEATURE_SIZE, word_dropout=config.word_dropout
@@ -36,7 +36,7 @@ class BiLstmTagger(nn.Module):
 class RecurrentNetwork(nn.Module):
     fixed: Tensor | None
 
-    def __init__(self, config: Model, vocabulary: Vocabulary, *, vectors: Tensor, labels: int) -> None:
+    def __init__(self, config: Architecture, vocabulary: Vocabulary, *, vectors: Tensor, labels: int) -> None:
         super().__init__()
         tuned, fixed = vectors[: vocabulary.tuned], vectors[vocabulary.tuned :]
         self.register_buffer("fixed", fixed.clone() if len(fixed) else None)

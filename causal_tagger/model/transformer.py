@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from causal_tagger.config import Model
+from causal_tagger.config import Architecture
 from causal_tagger.errors import InputError, require_extra
 from causal_tagger.model.embedding import FeatureEmbedding
 from causal_tagger.model.features import Vocabulary
@@ -39,7 +39,7 @@ def load_encoder(source: str | Path, *, weights: bool) -> tuple[Any, Any]:
 class TransformerNetwork(nn.Module):
     """A word is its first and last piece together, so spans always fall on word boundaries."""
 
-    def __init__(self, config: Model, vocabulary: Vocabulary, *, encoder: Any, labels: int) -> None:
+    def __init__(self, config: Architecture, vocabulary: Vocabulary, *, encoder: Any, labels: int) -> None:
         super().__init__()
         self.encoder = encoder.train()
         # Most of a multilingual encoder's size, and few of its rows would ever be updated.

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from causal_tagger.evaluation import Evaluation, table
 from causal_tagger.evaluation.mistakes import KINDS
-from causal_tagger.evaluation.scores import places
 from causal_tagger.formats.files import PathLike
 from causal_tagger.records import Record
 from causal_tagger.reports.evaluation_plots import plots
 from causal_tagger.reports.page import write_page
+from causal_tagger.spans.matching import places
 
 
 def write_report(result: Evaluation, path: PathLike) -> None:

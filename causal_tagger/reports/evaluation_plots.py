@@ -7,13 +7,12 @@ from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
 from causal_tagger.errors import InputError
-from causal_tagger.evaluation.calibration import Outcomes, outcomes
 from causal_tagger.evaluation.result import Scored
-from causal_tagger.evaluation.scores import measures
-from causal_tagger.evaluation.sources import Model
+from causal_tagger.evaluation.sources import ScoredModel
 from causal_tagger.records import Article
 from causal_tagger.render.colours import colour
 from causal_tagger.reports.plots import new_plot, plot_html
+from causal_tagger.spans.matching import Outcomes, measures, outcomes
 
 INK, GREY = "#1d2129", "#8b919c"
 UNIT = (0, 1.02)
@@ -26,7 +25,7 @@ def plots(scored: Scored, articles: list[Article]) -> list[Plot]:
     drawn = [_precision_recall(scored, articles)]
     if judged := outcomes(scored.gold, scored.predicted):
         drawn.append(_calibration(judged))
-    if isinstance(scored.system, Model):
+    if isinstance(scored.system, ScoredModel):
         drawn += _learning_curves(scored.system.tagger.checkpoint.folder / "metrics.csv")
     return drawn
 
@@ -37,7 +36,7 @@ def _precision_recall(scored: Scored, articles: list[Article]) -> Plot:
     for label, counts in zip([*scored.labels, None], scored.counts.sum(axis=0)[:, 0], strict=True):
         shade = INK if label is None else colour(label, scored.labels)
         if judged := outcomes(scored.gold, candidates, label):
-            precisions, recalls, _ = judged.curve(int(counts[-1])).T
+            precisions, recalls, _ = judged.curve().T
             axes.plot(recalls, precisions, color=shade, linewidth=1.2 if label else 2.2)
         precision, recall, _ = measures(counts)
         axes.plot(recall, precision, "o", color=shade, label=label or "all", clip_on=False)

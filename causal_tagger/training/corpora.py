@@ -13,9 +13,9 @@ from causal_tagger.corpus.split import Parts, divide, identities, split_corpus
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_corpus
 from causal_tagger.formats.files import is_stream
-from causal_tagger.inference.decoding import Overlap
 from causal_tagger.records import Article, ordered_labels
 from causal_tagger.resources import STARTER
+from causal_tagger.spans.candidates import Overlap
 
 MAX_LABELS = 200
 # Up to this share of phrases with two labels counts as slips: the paper found its 1% to be all mistakes.
@@ -23,7 +23,7 @@ _SLIPS = 0.02
 
 
 @dataclass
-class Source:
+class SplitCorpus:
     path: str
     parts: Parts
     repeat: int = 1
@@ -31,7 +31,7 @@ class Source:
 
 @dataclass
 class Corpora:
-    sources: list[Source]
+    sources: list[SplitCorpus]
     labels: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -70,7 +70,7 @@ def load_corpora(config: Config) -> Corpora:
     part_of = {id(article): part for part in PARTS for article in pooled[part]}
     corpora = Corpora(
         [
-            Source(path, {part: [a for a in articles if part_of.get(id(a)) == part] for part in PARTS})
+            SplitCorpus(path, {part: [a for a in articles if part_of.get(id(a)) == part] for part in PARTS})
             for path, articles in read.items()
         ]
     )
@@ -79,7 +79,7 @@ def load_corpora(config: Config) -> Corpora:
         trained = {key for article in corpora.part("train") for key in identities(article)}
         dev = divide(list(excluding(articles, trained)), {"dev": extra.dev}, config.split.seed)["dev"]
         train = list(excluding(articles, {key for article in dev for key in identities(article)}))
-        source = Source(_place(extra.path), {"train": train, "dev": dev, "test": []}, extra.repeat)
+        source = SplitCorpus(_place(extra.path), {"train": train, "dev": dev, "test": []}, extra.repeat)
         corpora = Corpora([*corpora.sources, source])
     sizes = ", ".join(f"{len(corpora.part(part)):,} {part}" for part in PARTS)
     log.info("Articles: %s. Labels: %s", sizes, ", ".join(corpora.labels))

@@ -8,7 +8,7 @@ import numpy as np
 from causal_tagger.arrays import Arrays, Indices
 from causal_tagger.config import Config
 from causal_tagger.inference.tagger import chunks
-from causal_tagger.model.features import Encoder
+from causal_tagger.model.features import Featuriser
 from causal_tagger.model.passages import Passages
 from causal_tagger.records import Article
 from causal_tagger.text.tokens import Tokens, tokenize
@@ -29,12 +29,19 @@ class Examples:
 
     @classmethod
     def encode(
-        cls, articles: Iterable[Article], encoder: Encoder, config: Config, labels: list[str], *, kind: str, repeat: int
+        cls,
+        articles: Iterable[Article],
+        featuriser: Featuriser,
+        config: Config,
+        labels: list[str],
+        *,
+        kind: str,
+        repeat: int,
     ) -> Iterator["Examples"]:
         """A chunk at a time: tokens take twenty times the memory of their ids."""
         for chunk in chunks(articles):
             tokens = tokenize_all(chunk, config)
-            passages = encoder.encode(tokens)
+            passages = featuriser.encode(tokens)
             targets = build_targets(chunk, tokens, passages.breaks, labels, kind)
             yield cls(passages, targets, np.full(len(passages.starts), repeat))
 

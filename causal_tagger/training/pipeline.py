@@ -10,7 +10,7 @@ from causal_tagger.checkpoint.folder import CONFIG, ENCODER, SPLIT, VOCABULARY, 
 from causal_tagger.checkpoint.writing import write_graphs, write_json, write_manifest, write_weights
 from causal_tagger.config import Config
 from causal_tagger.errors import InputError, log
-from causal_tagger.model.features import UNKNOWN_WORD, Encoder, Vocabulary, column_tables
+from causal_tagger.model.features import UNKNOWN_WORD, Featuriser, Vocabulary, column_tables
 from causal_tagger.model.network import Network, resolve_device
 from causal_tagger.model.subwords import Subwords
 from causal_tagger.model.transformer import load_encoder
@@ -20,7 +20,7 @@ from causal_tagger.training.distillation import taught_articles
 from causal_tagger.training.examples import Batches, Examples, tokenize_all
 from causal_tagger.training.fitting import fit, merge_logs
 from causal_tagger.training.module import TaggerModule
-from causal_tagger.training.tuning import DevSet
+from causal_tagger.training.tuning import DevSet, best_threshold, calibrate
 from causal_tagger.training.vocabulary import build_vocabulary
 
 
@@ -52,20 +52,20 @@ class Pipeline:
             held_out = tokenize_all(corpora.part("dev") + corpora.part("test"), config)
             encoder, (self._vocabulary, vectors) = None, build_vocabulary(tokens, held_out, config)
         self._network = Network(model, self._vocabulary, labels=len(corpora.labels), vectors=vectors, encoder=encoder)
-        self._encoder = Encoder(self._vocabulary, features=model.features, window=model.window, subwords=subwords)
+        self._featuriser = Featuriser(self._vocabulary, features=model.features, window=model.window, subwords=subwords)
 
     def run(self, scratch: Path) -> Path:
         """Train in `scratch`, and return the subfolder that holds the checkpoint."""
         config = self._config
         batches = Batches(self._examples(scratch), max_tokens=config.training.batch_tokens, seed=config.seed)
-        dev = DevSet(self._corpora, self._encoder, config)
+        dev = DevSet(self._corpora, self._featuriser, config)
         log.info("Training on the %s", "GPU" if self._device == "cuda" else "CPU")
         fit(TaggerModule(self._network, batches, dev, config), config.training, device=self._device, scratch=scratch)
         return self._export(dev, scratch)
 
     def _examples(self, scratch: Path) -> Examples:
         config, corpora = self._config, self._corpora
-        shared = (self._encoder, config, corpora.labels)
+        shared = (self._featuriser, config, corpora.labels)
         parts: list[Examples] = []
         for source in corpora.sources:
             repeat = source.repeat * config.distillation.labelled_repeat
@@ -87,6 +87,6 @@ class Pipeline:
             part.save_pretrained(built / ENCODER)
         if not model.encoder:
             write_graphs(self._network, len(column_tables(model.features)), built)
-        threshold = outcomes.threshold() if model.min_score is None else model.min_score
-        write_manifest(Checkpoint(built, self._corpora.labels, dev.overlap, threshold, outcomes.calibration(), {}))
+        threshold = best_threshold(outcomes) if model.min_score is None else model.min_score
+        write_manifest(Checkpoint(built, self._corpora.labels, dev.overlap, threshold, calibrate(outcomes), {}))
         return built

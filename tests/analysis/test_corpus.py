@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from causal_tagger import Annotation, Article, InputError, Mark, Span, analyze
-from causal_tagger.analysis.overlaps import overlapping
+from causal_tagger.spans.overlap import overlapping
 
 
 def voted(*votes, text="あいうえお。かきくけこ。", spans=None):

@@ -10,10 +10,9 @@ from seqeval.metrics import f1_score, precision_score
 from seqeval.scheme import IOB2
 
 from causal_tagger import Article, Span, evaluate, read_corpus, write_articles
-from causal_tagger.evaluation.calibration import outcomes
 from causal_tagger.evaluation.mistakes import find_mistakes
-from causal_tagger.evaluation.scores import exact_f1
 from causal_tagger.spans.iob2 import to_iob2
+from causal_tagger.spans.matching import outcomes
 from causal_tagger.text.tokens import tokenize
 
 TEXT = "喫煙は肺癌と血小板の減少を招く。"
@@ -49,12 +48,10 @@ def test_figures_worked_out_by_hand():
     assert figures["labels"]["SUP"]["exact"]["f1"] == 0
     assert figures["spurious"] == 0.5
     assert figures["ece"] is None
-    assert exact_f1([a.spans for a in gold], [a.spans for a in predicted]) == pytest.approx(2 / 7)
 
 
 def test_no_spans_at_all_score_zero():
     assert evaluate(corpus([]), predictions=corpus([])).to_dict()["all"]["token"]["f1"] == 0
-    assert exact_f1([], []) == 0
 
 
 def test_agrees_with_the_independent_scorer(shared, passes, cli, tmp_path):
@@ -116,7 +113,7 @@ def test_calibration_and_curve_worked_out_by_hand():
     predicted = [Span("PRO", i, i + 1, score=score) for i, score in enumerate([1.0, 0.3, 0.9, 0.3])]
     figures = evaluate(corpus(gold), predictions=corpus(predicted)).to_dict()
     assert figures["ece"] == pytest.approx((0.45 + 0.2) / 2)
-    assert outcomes([gold], [predicted]).curve(3)[:, :2] == pytest.approx(
+    assert outcomes([gold], [predicted]).curve()[:, :2] == pytest.approx(
         np.array([[1, 1 / 3], [0.5, 1 / 3], [0.5, 2 / 3]])
     )
     assert evaluate(corpus(gold), predictions=corpus(predicted), min_score=0.9).to_dict()["all"]["exact"]["f1"] == 0.4

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 import torch
 
-from causal_tagger.inference.decoding import Candidate, Overlap, choose, find_candidates
+from causal_tagger.inference.decoding import find_candidates
 from causal_tagger.model.bilstm import BiLstm
 from causal_tagger.model.heads import crf_loss
 from causal_tagger.model.passages import Passages
+from causal_tagger.spans.candidates import Candidate, Overlap, choose
 
 
 def test_padding_reaches_neither_direction():

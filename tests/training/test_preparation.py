@@ -7,11 +7,12 @@ import pytest
 from causal_tagger import Annotation, Article, InputError, Mark, Span, write_articles
 from causal_tagger.config import Config, Split, load_config, parse_setting
 from causal_tagger.corpus.split import split_corpus
-from causal_tagger.inference.decoding import logit
+from causal_tagger.spans.calibration import logit
+from causal_tagger.spans.matching import Outcomes
 from causal_tagger.text.tokens import tokenize
 from causal_tagger.training.corpora import load_corpora
 from causal_tagger.training.targets import NOT_ASKED, build_targets
-from causal_tagger.training.tuning import Outcomes
+from causal_tagger.training.tuning import calibrate
 
 
 def corpus(size):
@@ -128,5 +129,5 @@ def test_calibration_recovers_overconfidence():
     chance = np.random.default_rng(0)
     probability = np.sort(chance.uniform(0.05, 0.99, 20_000))[::-1]
     correct = chance.random(20_000) < 1 / (1 + np.exp(0.3 - 0.5 * logit(probability)))
-    fitted = Outcomes(probability, correct * 1.0, np.ones(20_000), 15_000).calibration()
+    fitted = calibrate(Outcomes(probability, correct * 1.0, np.ones(20_000), 15_000))
     assert (fitted.slope, fitted.bias) == pytest.approx((0.5, -0.3), abs=0.05)
