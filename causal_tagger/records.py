@@ -1,6 +1,7 @@
 """The record shape shared by corpora, gold and predictions. Offsets count code points, end exclusive."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -70,6 +71,17 @@ class Article:
         longest = max(len(self.text), len(self.title))
         if longest > MAX_CHARACTERS:
             raise InputError(f"{longest:,} characters is over the limit of {MAX_CHARACTERS:,} an article; split it")
+
+    @property
+    def aliases(self) -> list[str]:
+        """Other names of the title: a list, or a table's cell with | or 、 between them."""
+        given = self.extra.get("aliases")
+        names = re.split("[|｜、;；\n]", given) if isinstance(given, str) else given
+        return (
+            [name.strip() for name in names if isinstance(name, str) and name.strip()]
+            if isinstance(names, list)
+            else []
+        )
 
     @classmethod
     def from_record(cls, record: object, default_id: str = "") -> "Article":

@@ -13,7 +13,7 @@ from measuring import Cost, measure
 
 from causal_tagger import Article, Tagger, evaluate, read_articles, read_corpus, write_articles
 from causal_tagger.checkpoint.folder import Checkpoint
-from causal_tagger.config import load_config
+from causal_tagger.config_files import load_config
 from causal_tagger.inference.torch_engine import TorchEngine
 from causal_tagger.records import RELATIONS
 from causal_tagger.resources import BUNDLED_VECTORS

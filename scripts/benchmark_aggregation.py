@@ -22,7 +22,7 @@ from causal_tagger import Annotation, Article, Mark, aggregate, analyze, read_co
 from causal_tagger.crowd.tables import fit_table
 from causal_tagger.formats.brat import write_published
 from causal_tagger.records import RELATIONS
-from causal_tagger.text.tokens import tokenize
+from causal_tagger.text.tokens import AS_WRITTEN, tokenize
 
 SPAN_METHODS = ("agreement", "majority", "dawid-skene", "sequence")
 Places = set[tuple[str, str, int, int]]
@@ -63,7 +63,7 @@ def noisy_crowd(articles: list[Article], asked: int, *, named: bool = True) -> l
     crowd = [(rng.uniform(0.2, 0.9), rng.uniform(0.1, 0.6), rng.random()) for _ in range(60)]
     voted = []
     for article in articles:
-        tokens = tokenize(article.text, mask_title=False, remove_parentheses=False)
+        tokens = tokenize(article.text, rules=AS_WRITTEN)
         edges = sorted({*tokens.starts.tolist(), len(article.text)})
         truth = [(span.label, np.searchsorted(edges, [span.start, span.end])) for span in article.spans or ()]
         votes = []

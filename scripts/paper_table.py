@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from causal_tagger import evaluate, train
-from causal_tagger.config import parse_setting
+from causal_tagger.config_files import parse_setting
 from causal_tagger.errors import reporting_to_user
 
 parser = argparse.ArgumentParser(description=__doc__)

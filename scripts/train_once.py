@@ -3,7 +3,7 @@
 import argparse
 
 from causal_tagger import Tagger, evaluate, train
-from causal_tagger.config import parse_setting
+from causal_tagger.config_files import parse_setting
 from causal_tagger.errors import reporting_to_user
 
 TITLE = "壊血病"

@@ -24,7 +24,7 @@ causal-tagger() {
 }
 """
 PYTHON_PRELUDE = """import causal_tagger, os
-from causal_tagger.config import parse_setting
+from causal_tagger.config_files import parse_setting
 def _tiny_train(*arguments, settings={}, **options):
     from causal_tagger.training.run import train
     return train(*arguments, settings=settings | dict(map(parse_setting, os.environ["TINY"].split())), **options)
@@ -61,7 +61,8 @@ def test_links_lead_somewhere():
 
 
 def test_every_setting_is_described():
-    from causal_tagger.config import Config, flatten
+    from causal_tagger.config import Config
+    from causal_tagger.config_files import flatten
 
     page = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
     assert [key for key in flatten(Config().model_dump()) if f"`{key}`" not in page] == []

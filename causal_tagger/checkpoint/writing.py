@@ -23,9 +23,9 @@ def write_json(value: object, path: Path, *, indent: bool = True) -> None:
 
 def write_weights(network: Network, folder: Path) -> None:
     """The network is left holding the rounded weights, so that calibration sees what users will load."""
-    packed = pack({name: values.cpu().contiguous().numpy() for name, values in network.state_dict().items()})
+    packed = pack({name: values.cpu().contiguous().numpy() for name, values in network.own_weights().items()})
     (folder / WEIGHTS).write_bytes(save(packed))
-    network.load_state_dict({name: torch.from_numpy(values) for name, values in unpack(packed).items()})
+    network.load_state_dict({name: torch.from_numpy(values) for name, values in unpack(packed).items()}, strict=False)
 
 
 def write_graphs(network: Network, columns: int, folder: Path) -> None:

@@ -25,7 +25,7 @@ def train(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run that is in the folder.")] = False,
 ) -> None:
     """Train a tagger, and score it on its test split."""
-    from causal_tagger.config import parse_setting
+    from causal_tagger.config_files import parse_setting
     from causal_tagger.evaluation import evaluate
     from causal_tagger.training.run import train as run
 

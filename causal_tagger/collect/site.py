@@ -23,7 +23,7 @@ from causal_tagger.collect.project import Project
 from causal_tagger.collect.submission import articles_of, owned_set, score_set
 from causal_tagger.errors import InputError, log
 from causal_tagger.records import Mark
-from causal_tagger.text.titles import headword
+from causal_tagger.text.subject import defined_term
 
 _PAGE = Path(__file__).with_name("page")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -154,5 +154,5 @@ def _view(project: Project, assigned: sqlite3.Row) -> dict[str, Any]:
     if code := assigned["code"]:
         return {"token": assigned["token"], "code": code, "redirect": project.settings.return_address(code)}
     articles = map(project.article, articles_of(project, assigned))
-    shown = [{"title": article.title or headword(article.text), "text": article.text} for article in articles]
+    shown = [{"title": article.title or defined_term(article.text), "text": article.text} for article in articles]
     return {"token": assigned["token"], "articles": shown} | _task(project, assigned["relation"])

@@ -1,20 +1,15 @@
 """Which articles a model was trained, tuned and tested on."""
 
 from collections.abc import Mapping, Sequence
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+from causal_tagger.corpus.identity import fingerprint
 from causal_tagger.errors import InputError
 from causal_tagger.records import Article
 from causal_tagger.resources import STARTER
 
 PARTS = ("train", "dev", "test")
-
-
-def fingerprint(article: Article) -> str:
-    """Ids repeat from one corpus to the next, so articles are known by their text."""
-    return blake2b("".join(article.text.split()).encode(errors="surrogatepass"), digest_size=6).hexdigest()
 
 
 def describe_split(path: str, parts: Mapping[str, Sequence[Article]], min_workers: int | None) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A seeded split by article."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 
 import numpy as np
@@ -9,26 +9,27 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from causal_tagger.config import Split
-from causal_tagger.corpus.seen import fingerprint
+from causal_tagger.corpus.identity import KnownTexts, fingerprint, page_key
 from causal_tagger.errors import InputError, log
 from causal_tagger.records import Article
-from causal_tagger.text.titles import title_key
 
 Parts = dict[str, list[Article]]
 
 _USUAL_HELD_OUT = 100
 
 
-def identities(article: Article) -> list[str]:
-    """Articles that share one of these must stay in one part."""
-    key = title_key(article.title)
-    return [fingerprint(article), *([f"title {key}"] if key else [])]
+def apart_from(articles: Iterable[Article], others: Sequence[Article]) -> Iterator[Article]:
+    """Those that may stand on the other side of a split from `others`: not the same article, nor of the same page."""
+    known, pages = KnownTexts.of(others), set(map(page_key, others)) - {""}
+    return (article for article in articles if page_key(article) not in pages and article not in known)
 
 
 def _shuffled_groups(articles: Sequence[Article], seed: int) -> list[list[Article]]:
     """Ordered by a hash rather than a random generator, so that neither file order nor a library version matters."""
-    first_with: dict[str, int] = {}
-    links = [(i, first_with.setdefault(key, i)) for i, article in enumerate(articles) for key in identities(article)]
+    known = KnownTexts.of(articles)
+    first_of: dict[str, int] = {}
+    links = [(i, first_of.setdefault(key, i)) for i, key in enumerate(map(page_key, articles)) if key]
+    links += [(i, j) for i, article in enumerate(articles) for j in set(known.matches(article).tolist())]
     graph = coo_array((np.ones(len(links)), tuple(zip(*links, strict=True))), shape=(len(articles), len(articles)))
     groups = defaultdict(list)
     for article, group in zip(articles, connected_components(graph, directed=False)[1], strict=True):

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from causal_tagger.arrays import Indices
 from causal_tagger.crowd.votes import Votes
 from causal_tagger.records import Article, Mark
-from causal_tagger.text.tokens import Tokens, tokenize
+from causal_tagger.text.tokens import AS_WRITTEN, Tokens, tokenize
 
 _JAPANESE = re.compile("[ぁ-ヿ一-鿿ｦ-ﾟ]")
 _WITHIN_WORD = re.compile("(?<=[A-Za-z0-9])[-./]?[A-Za-z0-9]|(?<=[A-Za-z0-9][-./])[A-Za-z0-9]")
@@ -79,7 +79,7 @@ def cut_units(articles: Sequence[Article]) -> Units:
 def _tokens(text: str) -> Tokens:
     """The tagger's tokens for Japanese. Other text is cut at spaces, a line is a sentence, and `pos` is empty."""
     if _JAPANESE.search(text):
-        return tokenize(text, mask_title=False, remove_parentheses=False)
+        return tokenize(text, rules=AS_WRITTEN)
     matches = list(_SPACED_TOKEN.finditer(text))
     words = [match[0] for match in matches]
     starts, ends = np.array([match.span() for match in matches], dtype=np.int64).reshape(-1, 2).T

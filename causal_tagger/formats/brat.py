@@ -14,7 +14,7 @@ from causal_tagger.formats.folders import File
 from causal_tagger.formats.offsets import Quote, locate
 from causal_tagger.formats.table import checked, delimited_header, delimited_rows
 from causal_tagger.records import RELATIONS, Annotation, Article, Mark
-from causal_tagger.text.titles import headword
+from causal_tagger.text.subject import defined_term
 
 __all__ = ["brat_entries", "write_published"]
 
@@ -56,7 +56,7 @@ def brat_entries(place: str, files: list[File], options: ReadOptions) -> Iterato
             text = _decoded(texts[key])
             article = _article(texts[key], text.removeprefix(_BOM), *_listing(titles, key))
             sources[bool(article.title)] += 1
-            article.title = article.title or headword(article.text)
+            article.title = article.title or defined_term(article.text)
             if key in published:
                 article.annotations = _votes(article, published[key], text.startswith(_BOM), options.same_workers)
             elif key in beside:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from causal_tagger.records import RELATIONS, Article
 from causal_tagger.text.sentences import sentence_ends
-from causal_tagger.text.titles import headword
+from causal_tagger.text.subject import defined_term
 
 # Text with no full stops would otherwise be repeated whole for each of its spans.
 MAX_CONTEXT = 500
@@ -32,7 +32,7 @@ def triples(articles: Iterable[Article]) -> Iterator[Triple]:
         if not article.spans:
             continue
         text, edges = article.text, [0, *sentence_ends(article.text)]
-        subject = article.title or headword(text)
+        subject = article.title or defined_term(text)
         for span in article.spans:
             phrase = text[span.start : span.end]
             cause = effect = polarity = None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from causal_tagger.checkpoint.folder import DEFAULT, Checkpoint
+from causal_tagger.config import Text
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike
 from causal_tagger.inference.decoding import Engine, find_candidates, to_spans
@@ -11,7 +12,7 @@ from causal_tagger.model.features import Featuriser
 from causal_tagger.records import Article, Record, Span, as_articles
 from causal_tagger.spans.calibration import LEAST_PROBABILITY, Calibration
 from causal_tagger.spans.candidates import Candidate, choose
-from causal_tagger.text.tokens import Tokens, tokenize
+from causal_tagger.text.tokens import Tokens, tokenize_article
 
 # Enough text that sentences of one length fill a batch, and little enough that results stream.
 CHUNK_CHARACTERS = 200_000
@@ -101,7 +102,7 @@ class Tagger:
         ]
 
     def tokenize(self, article: Article) -> Tokens:
-        return tokenize(article.text, article.title, **self.checkpoint.text)
+        return tokenize_article(article, Text(**self.checkpoint.text))
 
     def _candidates(
         self, articles: Sequence[Article], floor: float

@@ -9,7 +9,7 @@ import numpy as np
 
 from causal_tagger.arrays import Indices
 from causal_tagger.model.passages import Passages, passage_starts
-from causal_tagger.text.subject import genus, title_head
+from causal_tagger.text.genus import genus, title_head
 from causal_tagger.text.titles import title_key
 from causal_tagger.text.tokens import POS_COUNT, TITLE, Tokens
 
@@ -81,9 +81,9 @@ class Featuriser:
                     columns.append(_positions(articles))
                 case "title":
                     columns += self._subject(articles)
-        pieces: list[list[int]] = []
+        pieces: list[Indices] = []
         if self._subwords:
-            pieces, first_and_last = self._subwords.encode(articles, self._window)
+            pieces, first_and_last = self._subwords.encode(articles)
             columns += first_and_last
         features = np.stack(columns, axis=1, dtype=np.int32)
         return Passages(features, breaks, starts, np.diff(starts, append=len(words)), article_starts, pieces)

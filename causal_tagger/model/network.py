@@ -8,10 +8,11 @@ from torch import nn
 from causal_tagger.arrays import Arrays, Floats
 from causal_tagger.config import Architecture
 from causal_tagger.errors import InputError
+from causal_tagger.model.adapter import AdapterTagger
 from causal_tagger.model.features import Vocabulary
 from causal_tagger.model.recurrent import RecurrentNetwork
 from causal_tagger.model.screen import Screen
-from causal_tagger.model.transformer import TransformerNetwork
+from causal_tagger.model.transformer import TransformerTagger
 
 
 class Network(nn.Module):
@@ -30,7 +31,8 @@ class Network(nn.Module):
         self.tagger: nn.Module
         self.screen: Screen | None = None
         if vectors is None:
-            self.tagger = TransformerNetwork(config, vocabulary, encoder=encoder, labels=labels)
+            kind = AdapterTagger if config.adapter_rank else TransformerTagger
+            self.tagger = kind(config, vocabulary, encoder=encoder, labels=labels)
         else:
             table = torch.from_numpy(vectors)
             self.tagger = RecurrentNetwork(config, vocabulary, vectors=table, labels=labels)
@@ -42,9 +44,24 @@ class Network(nn.Module):
         """Run "tagger" or "screen" on a batch."""
         device = next(self.parameters()).device
         inputs = {name: torch.from_numpy(values).to(device) for name, values in batch.items()}
-        half = device.type == "cuda" and "pieces" in batch and torch.cuda.is_bf16_supported()
+        half = "pieces" in batch and (self._has_half_weights() or (device.type == "cuda" and has_bf16("cuda")))
         with torch.autocast(device.type, torch.bfloat16, enabled=half):
             return getattr(self, part)(**inputs).cpu().numpy()
+
+    def own_weights(self) -> dict[str, torch.Tensor]:
+        """What a checkpoint stores: everything but an adapter's frozen encoder."""
+        frozen = {name for name, parameter in self.named_parameters() if not parameter.requires_grad}
+        borrowed = frozen if isinstance(self.tagger, AdapterTagger) else set()
+        return {name: values for name, values in self.state_dict().items() if name not in borrowed}
+
+    def _has_half_weights(self) -> bool:
+        return any(parameter.dtype == torch.bfloat16 for parameter in self.parameters())
+
+
+def has_bf16(device: str) -> bool:
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()  # the public get_capabilities is too new
 
 
 def resolve_device(device: str) -> str:

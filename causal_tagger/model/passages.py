@@ -34,8 +34,8 @@ class Passages:
     starts: Indices
     lengths: Indices
     article_starts: Indices
-    pieces: list[list[int]]
-    """Each passage's subword ids, for a transformer."""
+    pieces: list[Indices]
+    """Each passage's [piece, (id, role)], for a transformer."""
 
     def token_index(self, rows: Indices) -> tuple[Indices, NDArray[np.bool_]]:
         """The flat index of each [row, step], and whether it is a real token rather than padding."""
@@ -49,15 +49,18 @@ class Passages:
         if self.pieces:
             pieces = [self.pieces[row] for row in rows]
             longest = max(map(len, pieces))
-            batch["pieces"] = np.array([ids + [NO_PIECE] * (longest - len(ids)) for ids in pieces])
+            batch["pieces"] = np.stack(
+                [np.pad(own, ((0, longest - len(own)), (0, 0)), constant_values=NO_PIECE) for own in pieces]
+            )
         return batch
 
     def similar_lengths(self, rows: Indices, max_tokens: int) -> Iterator[Indices]:
         """Groups of rows that fill at most `max_tokens` when padded. Rows of equal length keep their order."""
-        rows = rows[np.argsort(-self.lengths[rows], kind="stable")]
+        sizes = np.array([len(own) for own in self.pieces]) if self.pieces else self.lengths
+        rows = rows[np.argsort(-sizes[rows], kind="stable")]
         done = 0
         while done < len(rows):
-            size = max(1, max_tokens // int(self.lengths[rows[done]]))
+            size = max(1, max_tokens // int(sizes[rows[done]]))
             yield rows[done : done + size]
             done += size
 

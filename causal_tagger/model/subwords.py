@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 
 from causal_tagger.arrays import Indices
+from causal_tagger.config import Architecture
 from causal_tagger.errors import InputError
 from causal_tagger.model.passages import passage_starts
 from causal_tagger.text.cleaning import normalise
-from causal_tagger.text.tokens import Tokens
+from causal_tagger.text.tokens import TITLE, Tokens
+
+# A piece's role: in the text, in a mention of the subject there, or in the title that goes before.
+TEXT, MENTION, PREFIX = range(3)
 
 _MAX_PIECES = 512
 _MAX_TITLE_PIECES = 32
@@ -23,8 +27,8 @@ _Aligned = tuple[list[int], Indices, Indices]
 class Subwords:
     """Each passage becomes a sentence pair: the title, then the text."""
 
-    def __init__(self, tokenizer: Any, *, window: int | None) -> None:
-        self.tokenizer = tokenizer
+    def __init__(self, tokenizer: Any, config: Architecture) -> None:
+        self.tokenizer, self._window, self._version = tokenizer, config.window, config.pieces
         self._word_pieces = lru_cache(maxsize=100_000)(self._split_word)
         # Tokenizers differ in their special tokens, so read them off an example.
         (a,), (b,) = self._split_word("a")[-1:], self._split_word("b")[-1:]
@@ -36,23 +40,27 @@ class Subwords:
             example[second + 1 :],
         )
         self._room = min(tokenizer.model_max_length, _MAX_PIECES) - len(example) - _MAX_TITLE_PIECES
-        if window is None or window > self._room:
+        if self._window is None or self._window > self._room:
             raise InputError(f"this encoder needs model.window set to at most {self._room}")
 
-    def encode(self, articles: Sequence[Tokens], window: int | None) -> tuple[list[list[int]], list[Indices]]:
-        """Each passage's piece ids, and two feature columns that point each word at its first and last piece."""
-        prefixes, passages = [], []
+    def encode(self, articles: Sequence[Tokens]) -> tuple[list[Indices], list[Indices]]:
+        """Each passage's [piece, (id, role)], and two feature columns: each word's first and last piece."""
+        prefixes, passages, mentions = [], [], []
         for tokens in articles:
             title = self._word_pieces(normalise(tokens.title[:200]).text)[:_MAX_TITLE_PIECES]
-            for start, end in pairwise([*passage_starts(tokens, window), len(tokens.words)]):
+            for start, end in pairwise([*passage_starts(tokens, self._window), len(tokens.words)]):
                 prefixes.append(self._opening + title + self._between)
                 passages.append(tokens.surfaces[start:end])
+                mentions.append([i for i, word in enumerate(tokens.words[start:end]) if word == TITLE])
         aligned = self._by_offsets(passages) if self.tokenizer.is_fast and passages else map(self._by_word, passages)
         rows, firsts, lasts = [], [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-        for prefix, (ids, first, last) in zip(prefixes, aligned, strict=True):
-            rows.append(prefix + ids + self._closing)
+        for prefix, words, (ids, first, last) in zip(prefixes, mentions, aligned, strict=True):
             firsts.append(first + len(prefix))
             lasts.append(last + len(prefix))
+            roles = np.repeat([PREFIX, TEXT], [len(prefix), len(ids) + len(self._closing)])
+            for word in words:
+                roles[firsts[-1][word] : lasts[-1][word] + 1] = MENTION
+            rows.append(np.column_stack([prefix + ids + self._closing, roles]))
         return rows, [np.concatenate(firsts), np.concatenate(lasts)]
 
     def _by_offsets(self, passages: list[list[str]]) -> list[_Aligned]:
@@ -61,7 +69,7 @@ class Subwords:
         encoded = self.tokenizer(
             ["".join(words) for words in spaced], add_special_tokens=False, return_offsets_mapping=True, verbose=False
         )
-        result = []
+        result, word_start = [], self.tokenizer.backend_tokenizer.token_to_id("▁")
         for words, units, ids, offsets in zip(passages, spaced, encoded.input_ids, encoded.offset_mapping, strict=True):
             if not 0 < len(ids) <= self._room:
                 result.append(self._by_word(words))
@@ -70,6 +78,10 @@ class Subwords:
             piece_starts = np.array([start for start, _ in offsets])
             edges = (ends - [len(word) for word in words], ends - 1)
             first, last = (np.maximum(piece_starts.searchsorted(edge, "right") - 1, 0) for edge in edges)
+            if self._version > 1:
+                # A character's bytes share its offset. So does a bare word-start mark, which says nothing of the word.
+                earliest = piece_starts.searchsorted(piece_starts[first])
+                first = np.minimum(first, earliest + (np.array(ids)[earliest] == word_start))
             result.append((ids, first, last))
         return result
 

@@ -59,13 +59,16 @@ def parentheses(text: str) -> list[tuple[int, int]]:
 
 
 def without_parentheses(clean: CleanText) -> CleanText:
-    pairs = parentheses(clean.text)
-    if not pairs:
+    return replace_stretches(clean, [(start, end, "") for start, end in parentheses(clean.text)])
+
+
+def replace_stretches(clean: CleanText, edits: list[tuple[int, int, str]]) -> CleanText:
+    """Each (start, end, text), in order. The new text, which is no longer, stands where the stretch began."""
+    if not edits:
         return clean
-    edges = [0, *(edge for pair in pairs for edge in pair), len(clean.text)]
-    kept = [slice(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    return CleanText(
-        "".join([clean.text[part] for part in kept]),
-        np.concatenate([clean.starts[part] for part in kept]),
-        np.concatenate([clean.ends[part] for part in kept]),
-    )
+    keep = np.ones(len(clean.text), dtype=bool)
+    pieces, done = [], 0
+    for start, end, text in edits:
+        pieces += [clean.text[done:start], text]
+        keep[start + len(text) : end], done = False, end
+    return CleanText("".join([*pieces, clean.text[done:]]), clean.starts[keep], clean.ends[keep])

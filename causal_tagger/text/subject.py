@@ -1,36 +1,60 @@
-"""What kind of thing an article is about. 病気 or 法律 decides the direction of a relation."""
+"""The subject of a text: its title or, for want of one, the term that it opens by defining."""
 
-from causal_tagger.text.cleaning import normalise
-from causal_tagger.text.titles import bare_title
-from causal_tagger.text.tokens import NOUNS, TITLE, Tokens, parse
+import re
 
-_EMPTY_NOUNS = {
-    TITLE,
-    "一種",
-    "一つ",
-    "ひとつ",
-    "総称",
-    "通称",
-    "俗称",
-    "名称",
-    "呼称",
-    "種",
-    "つ",
-    "一",
-    "1",
-    "用語",
-    "言葉",
-}
+from causal_tagger.records import Article
+
+_OPENING = 400
+_TERM = r"[^\n。、，,（(「」『』]{1,40}?"
+_HEADWORD = re.compile(rf"\s*[「『]?({_TERM})[」』]?\s*(?:[（(]|と?は[、，,\s]|とは)")
+_TOPIC = re.compile(r"\s*([^\n。、，,（(ぁ-ん]{1,40}?)は")
+
+_PARENTHESIS = r"[（(](?:[^（()）]|[（(][^（()）]*[)）])*[)）]"
+_CITATIONS = r"(?:\[\d+\])*"
+_DEFINED = re.compile(
+    rf"[「『]?(?P<term>{_TERM})[」』]? ?{_CITATIONS}(?P<gloss>{_PARENTHESIS})?{_CITATIONS} ?"
+    rf"(?:、?(?:または|あるいは|もしくは){_TERM} ?(?:{_PARENTHESIS})? ?)?"
+    r"(?P<particle>とは|(?<!また)(?<!るい)(?<!しく)は(?![ぁ-ん])|(?<![ぁ-ん])は)(?P<rest>[^。．]*)"
+)
+_WITH_READING = re.compile(rf"[「『]?({_TERM})[」』]? ?[（(][ぁ-ゖー ・]{{2,}}[、,)）]")
+# A clause or an adverbial, which no term is: 本研究で, 雨が降ると, 日本において
+_NOT_A_TERM = re.compile(
+    r"[^ぁ-ん](?:で|に|と|へ|から|まで|より|として|にお[いけ]て|によって|について|[るた]の)$|[^ぁ-ん][をは]"
+    r"|(?:する|した|れる|れた)[^ぁ-ん]"
+    r"|^(?:[こそあど](?:れら?|の.*|こ|ちら)|[本当同](?:研究|稿|論文|書|章|節|項|記事|報告|調査|剤|品|製品|社|法|症|疾患|発明|薬|院|校|市)"
+    r"|私|私たち|我々|われわれ|僕|彼|彼女|彼ら|筆者ら?|著者ら?|今[回日年後]|[昨明]日|昨年|近年|最近|現在|当時|以前|以下|従来|通常|多く|実|まず|かつて)$"
+)
+_NARRATED = re.compile(r"(?<!であっ)(?<!だっ)(?:た|[んい]だ|ください)$")
+_KANA_OR_KANJI = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]")
+_KANA = re.compile("[ぁ-ヿｦ-ﾟ]")
+# Japanese prose never runs this far without kana, though a term or a short list may.
+_LONGEST_WITHOUT_KANA = 30
 
 
-def title_head(title: str) -> str:
-    """The title's last word: 法 in 大気汚染防止法."""
-    words, _ = parse(normalise(bare_title(title)[-20:]).text)
-    return words[-1].strip().lower() if words else ""
+def subject_of(article: Article) -> str:
+    """The subject that tagging used, or would use. It is "" where there is none."""
+    recorded = article.extra.get("subject")
+    return article.title.strip() or (recorded if isinstance(recorded, str) else defined_term(article.text))
 
 
-def genus(tokens: Tokens) -> str:
-    """The last full noun of the first sentence: 感染症 in Xは感染症の一種である."""
-    end = tokens.sentence_starts[1] if len(tokens.sentence_starts) > 1 else len(tokens.words)
-    nouns = (tokens.words[i] for i in reversed(range(end)) if tokens.pos[i] in NOUNS)
-    return next((noun for noun in nouns if noun not in _EMPTY_NOUNS), "")
+def defined_term(text: str) -> str:
+    """The term that the text opens by defining or by saying something general of; "" where it reports an event."""
+    opening = " ".join(text.lstrip()[:_OPENING].split())
+    if (read := _WITH_READING.match(opening)) and not re.search("[^ぁ-ん]は", read[1]):
+        return read[1].strip()
+    match = _DEFINED.match(opening)
+    if not match or _NOT_A_TERM.search(term := match["term"].strip()):
+        return ""
+    is_headword = match["gloss"] or match["particle"] == "とは"
+    return term if is_headword or not _NARRATED.search(match["rest"].rstrip()) else ""
+
+
+def opening_topic(text: str) -> str:
+    """The looser guess that checkpoints of format 1 were trained with."""
+    opening = text.lstrip()[:_OPENING]
+    match = _TOPIC.match(opening) or _HEADWORD.match(opening)
+    return match[1].strip() if match else ""
+
+
+def is_japanese(text: str) -> bool:
+    return bool((_KANA if len(text) > _LONGEST_WITHOUT_KANA else _KANA_OR_KANJI).search(text))

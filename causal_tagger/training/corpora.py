@@ -1,6 +1,5 @@
 """A run's labelled articles: read, given gold spans and split."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from causal_tagger.config import Config
 from causal_tagger.corpus.gold import with_gold
 from causal_tagger.corpus.seen import PARTS, describe_split
-from causal_tagger.corpus.split import Parts, divide, identities, split_corpus
+from causal_tagger.corpus.split import Parts, apart_from, divide, split_corpus
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_corpus
 from causal_tagger.formats.files import is_stream
@@ -26,7 +25,9 @@ _SLIPS = 0.02
 class SplitCorpus:
     path: str
     parts: Parts
-    repeat: int = 1
+    repeat: float = 1
+    empty: float = 1
+    dev_weight: float = 1
 
 
 @dataclass
@@ -44,9 +45,8 @@ class Corpora:
     def part(self, name: str) -> list[Article]:
         return [article for source in self.sources for article in source.parts[name]]
 
-    def held_out(self) -> set[str]:
-        """The identities that nothing used in training may have."""
-        return {key for name in ("dev", "test") for article in self.part(name) for key in identities(article)}
+    def held_out(self) -> list[Article]:
+        return self.part("dev") + self.part("test")
 
     def overlap(self) -> Overlap:
         spans = overlapping = identical = 0
@@ -75,19 +75,18 @@ def load_corpora(config: Config) -> Corpora:
         ]
     )
     for extra in config.data.extra:
-        articles = list(excluding(_labelled(extra.path, config.data.min_workers), corpora.held_out()))
-        trained = {key for article in corpora.part("train") for key in identities(article)}
-        dev = divide(list(excluding(articles, trained)), {"dev": extra.dev}, config.split.seed)["dev"]
-        train = list(excluding(articles, {key for article in dev for key in identities(article)}))
-        source = SplitCorpus(_place(extra.path), {"train": train, "dev": dev, "test": []}, extra.repeat)
+        articles = list(apart_from(_labelled(extra.path, config.data.min_workers), corpora.held_out()))
+        dev = []
+        if extra.dev:
+            dev = divide(list(apart_from(articles, corpora.part("train"))), {"dev": extra.dev}, config.split.seed)[
+                "dev"
+            ]
+        parts = {"train": list(apart_from(articles, dev)), "dev": dev, "test": []}
+        source = SplitCorpus(_place(extra.path), parts, extra.repeat, extra.empty, extra.dev_weight or extra.repeat)
         corpora = Corpora([*corpora.sources, source])
     sizes = ", ".join(f"{len(corpora.part(part)):,} {part}" for part in PARTS)
     log.info("Articles: %s. Labels: %s", sizes, ", ".join(corpora.labels))
     return corpora
-
-
-def excluding(articles: Iterable[Article], keys: set[str]) -> Iterable[Article]:
-    return (article for article in articles if keys.isdisjoint(identities(article)))
 
 
 def _place(path: str) -> str:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from causal_tagger.config import Config
+from causal_tagger.corpus.split import apart_from
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_articles, write_articles
 from causal_tagger.inference.tagger import Tagger, chunks
 from causal_tagger.records import Article, Span
-from causal_tagger.training.corpora import Corpora, excluding
+from causal_tagger.training.corpora import Corpora
 
 
 def teach(teachers: Sequence[Tagger], articles: Iterable[Article]) -> Iterator[Article]:
@@ -38,7 +39,7 @@ def taught_articles(config: Config, corpora: Corpora, *, device: str, scratch: P
             write_articles(teach(teachers, read_articles(*paths)), kept)
         paths = [kept]
     for path in paths:
-        for article in excluding(read_articles(path), corpora.held_out()):
+        for article in apart_from(read_articles(path), corpora.held_out()):
             if article.spans is None:
                 raise InputError(f'{path}: article {article.id} has no "spans"; set distillation.teachers to label it')
             yield replace(article, annotations=None)

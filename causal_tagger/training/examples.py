@@ -2,30 +2,30 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from causal_tagger.arrays import Arrays, Indices
+from causal_tagger.arrays import Arrays, Doubles, Indices
 from causal_tagger.config import Config
 from causal_tagger.inference.tagger import chunks
 from causal_tagger.model.features import Featuriser
 from causal_tagger.model.passages import Passages
 from causal_tagger.records import Article
-from causal_tagger.text.tokens import Tokens, tokenize
+from causal_tagger.text.tokens import Tokens, tokenize_article
 from causal_tagger.training.targets import Targets, build_targets
 
 
 def tokenize_all(articles: Iterable[Article], config: Config) -> list[Tokens]:
-    options = config.text.model_dump()
-    return [tokenize(article.text, article.title, **options) for article in articles]
+    return [tokenize_article(article, config.text) for article in articles]
 
 
 @dataclass
 class Examples:
     passages: Passages
     targets: Targets
-    repeats: Indices
-    """How often each passage occurs in an epoch."""
+    repeats: Doubles
+    """How often each passage occurs in an epoch, on average."""
 
     @classmethod
     def encode(
@@ -36,14 +36,14 @@ class Examples:
         labels: list[str],
         *,
         kind: str,
-        repeat: int,
+        repeat: float,
     ) -> Iterator["Examples"]:
         """A chunk at a time: tokens take twenty times the memory of their ids."""
         for chunk in chunks(articles):
             tokens = tokenize_all(chunk, config)
             passages = featuriser.encode(tokens)
             targets = build_targets(chunk, tokens, passages.breaks, labels, kind)
-            yield cls(passages, targets, np.full(len(passages.starts), repeat))
+            yield cls(passages, targets, np.full(len(passages.starts), float(repeat)))
 
     @classmethod
     def join(cls, parts: Sequence["Examples"]) -> "Examples":
@@ -55,22 +55,40 @@ class Examples:
 
 
 class Batches:
-    """Shuffled batches of similar length. Their order depends on the seed and `epoch` alone, so a run can resume."""
+    """Shuffled batches of similar length. Their order depends on the seed and `part` alone, so a run can resume.
 
-    def __init__(self, examples: Examples, *, max_tokens: int, seed: int) -> None:
-        self._examples, self._max_tokens, self._seed = examples, max_tokens, seed
-        self._rows = np.arange(len(examples.repeats)).repeat(examples.repeats)
-        self._count = sum(1 for _ in examples.passages.similar_lengths(self._rows, max_tokens))
-        self.epoch = 0
+    An epoch is cut into `saves_per_epoch` parts, and Lightning takes each for an epoch.
+    """
 
-    def __len__(self) -> int:
-        return self._count
+    def __init__(self, examples: Examples, config: Config) -> None:
+        self._examples, self._training, self._seed = examples, config.training, config.seed
+        # With a repeat of 0.5, a passage that one epoch leaves out is in the next.
+        self._phases = np.random.default_rng(config.seed).random(len(examples.repeats))
+        self.total = sum(len(self._epoch(epoch)) for epoch in range(config.training.epochs))
+        self.part = 0
+
+    def _epoch(self, epoch: int) -> list[Indices]:
+        before, after = (np.floor(n * self._examples.repeats + self._phases).astype(int) for n in (epoch, epoch + 1))
+        rows, random = np.arange(len(before)).repeat(after - before), np.random.default_rng([self._seed, epoch])
+        groups = list(self._examples.passages.similar_lengths(random.permutation(rows), self._training.batch_tokens))
+        return [groups[number] for number in random.permutation(len(groups))]
 
     def __iter__(self) -> Iterator[tuple[Arrays, Arrays]]:
         """The network's inputs, and what the loss needs."""
-        passages, random = self._examples.passages, np.random.default_rng([self._seed, self.epoch])
-        groups = list(passages.similar_lengths(random.permutation(self._rows), self._max_tokens))
-        for number in random.permutation(len(groups)):
-            index, real = passages.token_index(groups[number])
+        passages = self._examples.passages
+        for rows in self._groups():
+            index, real = passages.token_index(rows)
             truth = {"targets": self._examples.targets[index], "real": real, "breaks": passages.breaks[index]}
-            yield passages.batch(groups[number]), truth
+            yield passages.batch(rows), truth
+
+    def __len__(self) -> int:
+        return len(self._groups())
+
+    def _groups(self) -> list[Indices]:
+        epoch, part = divmod(self.part, self.parts)
+        return self._epoch(epoch)[part :: self.parts]
+
+    @cached_property
+    def parts(self) -> int:
+        """Fewer than were asked for where some would be nearly empty."""
+        return max(1, min(self._training.saves_per_epoch, self.total // self._training.epochs // 10))

@@ -10,7 +10,7 @@ from typing import Any
 
 import pytorch_lightning as pl
 import torch
-from pytorch_lightning.callbacks import EarlyStopping, TQDMProgressBar
+from pytorch_lightning.callbacks import TQDMProgressBar
 from pytorch_lightning.loggers import CSVLogger
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
@@ -38,7 +38,7 @@ class _SaveState(pl.callbacks.Checkpoint):
 
     def on_train_epoch_end(self, trainer: pl.Trainer, _: pl.LightningModule) -> None:
         done = trainer.current_epoch + 1
-        if done % self._every == 0 and done != trainer.max_epochs and not trainer.should_stop:
+        if done % self._every == 0 and not trainer.should_stop:
             with replacing(self._path) as draft:
                 trainer.save_checkpoint(draft, weights_only=False)
 
@@ -49,12 +49,10 @@ def fit(module: TaggerModule, config: Training, *, device: str, scratch: Path) -
         logging.getLogger(name).setLevel(logging.ERROR)
     state = scratch / _STATE
     callbacks: list[pl.Callback] = [_SaveState(state, config.save_every)]
-    if config.patience:
-        callbacks.append(EarlyStopping("dev_f1", mode="max", patience=config.patience, check_on_train_epoch_end=True))
     if sys.stderr.isatty():
         callbacks.append(_ProgressBar())
     if state.exists():
-        _check_state(state)
+        _check_state(state, module.batches.parts)
     was_deterministic = torch.are_deterministic_algorithms_enabled()
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     with warnings.catch_warnings():
@@ -64,7 +62,7 @@ def fit(module: TaggerModule, config: Training, *, device: str, scratch: Path) -
             accelerator=device,
             devices=1,
             plugins=[LightningEnvironment()],  # one process, even inside a Slurm or MPI job
-            max_epochs=config.epochs,
+            max_epochs=config.epochs * module.batches.parts,
             callbacks=callbacks,
             logger=CSVLogger(scratch, name="logs"),
             gradient_clip_val=1.0,
@@ -81,12 +79,12 @@ def fit(module: TaggerModule, config: Training, *, device: str, scratch: Path) -
     module.to(device).eval()
 
 
-def _check_state(state: Path) -> None:
+def _check_state(state: Path, parts: int) -> None:
     try:
         saved = torch.load(state, map_location="cpu", weights_only=True, mmap=True)
     except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
         raise InputError(f"{state}: the saved state is damaged; delete it, and --resume starts from epoch 1") from None
-    log.info("Resuming after epoch %d", saved["epoch"] + 1)
+    log.info("Resuming after epoch %g", round((saved["epoch"] + 1) / parts, 2))
 
 
 def merge_logs(scratch: Path, target: Path) -> None:

@@ -11,7 +11,7 @@ from causal_tagger.arrays import Arrays
 from causal_tagger.config import Config
 from causal_tagger.errors import log
 from causal_tagger.model.heads import crf_loss, softmax_loss
-from causal_tagger.model.network import Network
+from causal_tagger.model.network import Network, has_bf16
 from causal_tagger.training.examples import Batches
 from causal_tagger.training.targets import NOT_ASKED
 from causal_tagger.training.tuning import DevSet
@@ -19,23 +19,24 @@ from causal_tagger.training.tuning import DevSet
 _WARM_UP = 0.06
 
 
-def _bf16_pays(device: torch.device, config: Config) -> bool:
-    if device.type == "cuda":
-        # An LSTM on a GPU waits on kernel launches, not on arithmetic.
-        return config.model.encoder is not None and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()  # the public get_capabilities is too new
+def trains_in_bf16(device: str, config: Config) -> bool:
+    if config.training.precision != "auto":
+        return config.training.precision == "bf16"
+    # An LSTM on a GPU waits on kernel launches, not on arithmetic.
+    return has_bf16(device) and (device == "cpu" or config.model.encoder is not None)
 
 
 class TaggerModule(pl.LightningModule):
     def __init__(self, network: Network, batches: Batches, dev: DevSet, config: Config) -> None:
         super().__init__()
-        self.network, self._batches, self._dev, self._config = network, batches, dev, config
+        self.network, self.batches, self._dev, self._config = network, batches, dev, config
+        self.strict_loading = False  # a saved state leaves out what training cannot change
         self._losses: list[Tensor] = []
         self._best: dict[str, Any] = {"f1": -1.0}
 
     def train_dataloader(self) -> Batches:
-        self._batches.epoch = self.current_epoch
-        return self._batches
+        self.batches.part = self.current_epoch
+        return self.batches
 
     def on_train_epoch_start(self) -> None:
         # Dropout then draws the same numbers whether or not the run was interrupted.
@@ -46,9 +47,7 @@ class TaggerModule(pl.LightningModule):
             {name: torch.from_numpy(values).to(self.device, non_blocking=True) for name, values in arrays.items()}
             for arrays in batch
         )
-        precision = self._config.training.precision
-        half = precision == "bf16" or (precision == "auto" and _bf16_pays(self.device, self._config))
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=half):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=trains_in_bf16(self.device.type, self._config)):
             scores = self.network.tagger(**inputs)
             screened = self.network.screen(**inputs) if self.network.screen else None
         targets = truth["targets"].float()
@@ -65,20 +64,26 @@ class TaggerModule(pl.LightningModule):
         return loss
 
     def on_train_epoch_end(self) -> None:
+        epoch, part = divmod(self.current_epoch, self.batches.parts)
+        epochs, loss = self._config.training.epochs, float(torch.stack(self._losses).mean())
+        self._losses.clear()
+        if part + 1 < self.batches.parts:
+            log.info("Epoch %d/%d, part %d/%d: loss %.4f", epoch + 1, epochs, part + 1, self.batches.parts, loss)
+            return
         self.network.eval()
         f1 = self._dev.outcomes(self.network.run).best_f1()
         self.network.train()
-        loss = float(torch.stack(self._losses).mean())
-        self._losses.clear()
         self.log("dev_f1", f1, prog_bar=True, logger=False)
         for logger in self.loggers:
-            logger.log_metrics({"epoch": self.current_epoch, "train_loss": loss, "dev_f1": f1}, self.global_step)
+            logger.log_metrics({"epoch": epoch, "train_loss": loss, "dev_f1": f1}, self.global_step)
             logger.save()
-        epochs = self._config.training.epochs
-        log.info("Epoch %d/%d: loss %.4f, dev F1 %.3f", self.current_epoch + 1, epochs, loss, f1)
-        if self._config.training.patience and f1 > self._best["f1"]:
+        log.info("Epoch %d/%d: loss %.4f, dev F1 %.3f", epoch + 1, epochs, loss, f1)
+        if (patience := self._config.training.patience) is None:
+            return
+        if f1 > self._best["f1"]:
             trained = {name: p.detach().cpu().clone() for name, p in self.network.named_parameters() if p.requires_grad}
-            self._best = {"f1": f1, "weights": trained}
+            self._best = {"f1": f1, "weights": trained, "epoch": epoch}
+        self.trainer.should_stop = epoch - self._best["epoch"] >= patience
 
     def restore_best(self) -> None:
         """Without early stopping the last weights stand."""
@@ -86,6 +91,9 @@ class TaggerModule(pl.LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["best"] = self._best
+        for name, parameter in self.named_parameters():
+            if not parameter.requires_grad:
+                del checkpoint["state_dict"][name]
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self._best = checkpoint["best"]
@@ -104,7 +112,7 @@ class TaggerModule(pl.LightningModule):
             weight_decay=training.weight_decay,
             fused=True,
         )
-        steps = training.epochs * len(self._batches)
+        steps = self.batches.total
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: min(1, (step + 1) / (_WARM_UP * steps), (1 - step / steps) / (1 - _WARM_UP))
         )

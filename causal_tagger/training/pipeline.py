@@ -10,16 +10,16 @@ from causal_tagger.checkpoint.folder import CONFIG, ENCODER, SPLIT, VOCABULARY, 
 from causal_tagger.checkpoint.writing import write_graphs, write_json, write_manifest, write_weights
 from causal_tagger.config import Config
 from causal_tagger.errors import InputError, log
+from causal_tagger.model.encoders import load_encoder
 from causal_tagger.model.features import UNKNOWN_WORD, Featuriser, Vocabulary, column_tables
 from causal_tagger.model.network import Network, resolve_device
 from causal_tagger.model.subwords import Subwords
-from causal_tagger.model.transformer import load_encoder
 from causal_tagger.spans.iob2 import misfits
 from causal_tagger.training.corpora import Corpora
 from causal_tagger.training.distillation import taught_articles
 from causal_tagger.training.examples import Batches, Examples, tokenize_all
 from causal_tagger.training.fitting import fit, merge_logs
-from causal_tagger.training.module import TaggerModule
+from causal_tagger.training.module import TaggerModule, trains_in_bf16
 from causal_tagger.training.tuning import DevSet, best_threshold, calibrate
 from causal_tagger.training.vocabulary import build_vocabulary
 
@@ -45,8 +45,9 @@ class Pipeline:
         model, vectors, subwords = config.model, None, None
         self._pretrained: list[Any] = []
         if model.encoder:
-            encoder, tokenizer = load_encoder(model.encoder, weights=True)
-            self._vocabulary, subwords = Vocabulary([UNKNOWN_WORD], 1, ""), Subwords(tokenizer, window=model.window)
+            dtype = torch.bfloat16 if model.adapter_rank and trains_in_bf16(self._device, config) else torch.float32
+            encoder, tokenizer = load_encoder(model.encoder, model, weights=True, dtype=dtype)
+            self._vocabulary, subwords = Vocabulary([UNKNOWN_WORD], 1, ""), Subwords(tokenizer, model)
             self._pretrained = [encoder.config, tokenizer]
         else:
             held_out = tokenize_all(corpora.part("dev") + corpora.part("test"), config)
@@ -57,7 +58,7 @@ class Pipeline:
     def run(self, scratch: Path) -> Path:
         """Train in `scratch`, and return the subfolder that holds the checkpoint."""
         config = self._config
-        batches = Batches(self._examples(scratch), max_tokens=config.training.batch_tokens, seed=config.seed)
+        batches = Batches(self._examples(scratch), config)
         dev = DevSet(self._corpora, self._featuriser, config)
         log.info("Training on the %s", "GPU" if self._device == "cuda" else "CPU")
         fit(TaggerModule(self._network, batches, dev, config), config.training, device=self._device, scratch=scratch)
@@ -69,7 +70,11 @@ class Pipeline:
         parts: list[Examples] = []
         for source in corpora.sources:
             repeat = source.repeat * config.distillation.labelled_repeat
-            parts += Examples.encode(source.parts["train"], *shared, kind=config.data.targets, repeat=repeat)
+            train = source.parts["train"]
+            empty = [article for article in train if not article.spans and source.empty < 1]
+            others = [article for article in train if article.spans or source.empty == 1]
+            parts += Examples.encode(others, *shared, kind=config.data.targets, repeat=repeat)
+            parts += Examples.encode(empty, *shared, kind=config.data.targets, repeat=repeat * source.empty)
         taught = taught_articles(config, corpora, device=self._device, scratch=scratch)
         return Examples.join([*parts, *Examples.encode(taught, *shared, kind="scores", repeat=1)])
 

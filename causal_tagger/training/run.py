@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ import orjson
 
 from causal_tagger.checkpoint.folder import CONFIG, SPLIT, UNFINISHED
 from causal_tagger.checkpoint.writing import write_json
-from causal_tagger.config import Config, flatten, load_config
+from causal_tagger.config import Config
+from causal_tagger.config_files import flatten, load_config
 from causal_tagger.errors import InputError, log
 from causal_tagger.evaluation import evaluate
 from causal_tagger.formats.files import PathLike
@@ -78,7 +79,7 @@ def _train(config: Config, folder: Path, *, resuming: bool) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir(parents=True)
         write_json(split, scratch / SPLIT, indent=False)
-        write_json(config.model_dump(), scratch / CONFIG)
+        write_json(asdict(config), scratch / CONFIG)
     log.info("Run folder: %s", folder)
     built = pipeline.run(scratch)
     del pipeline  # a transformer is about to be loaded again
@@ -100,8 +101,8 @@ def _fingerprints(split: list[dict[str, Any]]) -> list[Any]:
 
 
 def _check_same_settings(config: Config, saved: Path) -> None:
-    before = flatten(load_config(saved).model_dump())
-    for key, value in flatten(config.model_dump()).items():
+    before = flatten(asdict(load_config(saved)))
+    for key, value in flatten(asdict(config)).items():
         if value != before[key] and key not in _FREE_ON_RESUME:
             raise InputError(
                 f"cannot resume: {key} is {before[key]} in {saved}, not {value}; drop it or use --overwrite"

@@ -40,7 +40,7 @@ def calibrate(outcomes: Outcomes) -> Calibration:
 class DevSet:
     def __init__(self, corpora: Corpora, featuriser: Featuriser, config: Config) -> None:
         self._articles, self._labels = corpora.part("dev"), corpora.labels
-        self._weights = [source.repeat for source in corpora.sources for _ in source.parts["dev"]]
+        self._weights = [source.dev_weight for source in corpora.sources for _ in source.parts["dev"]]
         self._tokens = tokenize_all(self._articles, config)
         self._passages = featuriser.encode(self._tokens)
         self.overlap = corpora.overlap()

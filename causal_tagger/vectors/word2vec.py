@@ -9,7 +9,7 @@ from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_articles
 from causal_tagger.formats.files import PathLike, check_not_input
 from causal_tagger.formats.inputs import on_disk
-from causal_tagger.text.tokens import tokenize
+from causal_tagger.text.tokens import AS_WRITTEN, tokenize
 from causal_tagger.vectors.files import Vectors, save_vectors
 
 WINDOW = 4
@@ -38,7 +38,7 @@ def train_vectors(
         token_file = Path(scratch, "tokens.txt")
         with token_file.open("w", encoding="utf-8", newline="\n") as lines:
             for article in read_articles(*paths):
-                print(*tokenize(article.text, mask_title=False, remove_parentheses=False).words, file=lines)
+                print(*tokenize(article.text, rules=AS_WRITTEN).words, file=lines)
         model = Word2Vec(
             vector_size=dimensions, window=WINDOW, min_count=min_count, sg=1, sample=1e-4, seed=seed,
             workers=workers or os.cpu_count() or 1,

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from causal_tagger import Span, read_corpus
 from causal_tagger.spans.iob2 import character_span, from_iob2, misfits, to_iob2
 from causal_tagger.text.cleaning import normalise
-from causal_tagger.text.subject import genus, title_head
-from causal_tagger.text.titles import headword
-from causal_tagger.text.tokens import TITLE, tokenize
+from causal_tagger.text.genus import genus, title_head
+from causal_tagger.text.subject import defined_term
+from causal_tagger.text.tokens import AS_WRITTEN, TITLE, tokenize
 
 AWKWARD = "雪は病気のを起こす。、．，（）()「」 　\t\r\n\x00ｶﾞか\u3099㈱℃𠮷İßAb3.́\ud800"
 texts = st.text(max_size=60) | st.text(st.sampled_from(list(AWKWARD)), max_size=60)
@@ -50,7 +50,7 @@ def test_the_mask_written_in_a_text_is_not_the_title(hard):
 
 @given(texts)
 def test_every_token_points_at_its_own_characters_and_none_is_lost(text):
-    tokens = tokenize(text, mask_title=False, remove_parentheses=False)
+    tokens = tokenize(text, rules=AS_WRITTEN)
     for surface, start, end in zip(tokens.surfaces, tokens.starts, tokens.ends, strict=True):
         assert surface and surface in normalise(text[start:end]).text
     assert "".join(tokens.surfaces) == "".join(normalise(text).text.split())
@@ -100,8 +100,8 @@ def test_normalisation_is_nfkc():
         ("発熱を招く。", ""),
     ],
 )
-def test_headword(text, expected):
-    assert headword(text) == expected
+def test_defined_term(text, expected):
+    assert defined_term(text) == expected
 
 
 def test_subject():

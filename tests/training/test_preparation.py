@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from causal_tagger import Annotation, Article, InputError, Mark, Span, write_articles
-from causal_tagger.config import Config, Split, load_config, parse_setting
+from causal_tagger.config import Config, Split
+from causal_tagger.config_files import load_config, parse_setting
 from causal_tagger.corpus.split import split_corpus
 from causal_tagger.spans.calibration import logit
 from causal_tagger.spans.matching import Outcomes

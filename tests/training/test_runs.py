@@ -10,7 +10,7 @@ import pytest
 
 from causal_tagger import Article, InputError, Span, Tagger, evaluate, read_corpus, train, write_articles
 from causal_tagger.checkpoint.folder import Checkpoint
-from causal_tagger.config import parse_setting
+from causal_tagger.config_files import parse_setting
 
 
 @pytest.fixture(scope="module")
