@@ -13,7 +13,7 @@ Arrays = dict[str, np.ndarray]
 IMPOSSIBLE = -1e4
 
 
-def quantise(table: Floats) -> tuple[NDArray[np.int8], Floats]:
+def quantise(table: Floats, largest: int = 127) -> tuple[NDArray[np.int8], Floats]:
     """One scale for each row."""
-    scales = np.maximum(np.abs(table).max(axis=1, keepdims=True), 1e-12).astype(np.float32) / 127
+    scales = np.maximum(np.abs(table).max(axis=1, keepdims=True), 1e-12).astype(np.float32) / largest
     return np.rint(table / scales).astype(np.int8), scales

@@ -3,7 +3,7 @@
 These are plain dataclasses, so that tagging need not import pydantic. config_files.py validates what users write.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, ClassVar, Literal
 
 from annotated_types import Ge, Gt, Le, Lt, MinLen
@@ -38,6 +38,7 @@ class Data(Section):
     extra: list[ExtraCorpus] = field(default_factory=list)
     min_workers: Size | None = None
     targets: Literal["agreed", "votes", "scores"] = "agreed"
+    read: dict[str, str | bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,15 @@ class Training(Section):
     precision: Literal["auto", "float32", "bf16"] = "auto"
     save_every: Size = 1
     saves_per_epoch: Size = 1
+    logger: Literal["csv", "tensorboard"] = "csv"
+
+
+@dataclass(frozen=True)
+class Parent(Section):
+    """The checkpoint that a run starts from."""
+
+    model: str | None = None
+    replay: Count = 0
 
 
 @dataclass(frozen=True)
@@ -114,13 +124,22 @@ class Config(Section):
     model: Architecture = field(default_factory=Architecture)
     training: Training = Training()
     distillation: Distillation = field(default_factory=Distillation)
+    parent: Parent = Parent()
+
+    @classmethod
+    def from_saved(cls, values: dict[str, Any]) -> "Config":
+        """From what training wrote, which needs no checking."""
+        data = values["data"] | {"extra": [ExtraCorpus(**extra) for extra in values["data"]["extra"]]}
+        kinds: dict[str, Any] = {own.name: own.type for own in fields(cls)}
+        given = (values | {"data": data}).items()
+        return cls(**{key: kinds[key](**value) if isinstance(value, dict) else value for key, value in given})
 
     def __post_init__(self) -> None:
         model = self.model
         if {"/", "\\"} & set(self.name):
             raise ValueError("name becomes a folder's name, so it cannot hold a slash")
-        if model.encoder and (model.screen or not {"pos", "position"}.issuperset(model.features)):
-            raise ValueError("model.encoder needs model.screen 0, and no model.features but pos and position")
+        if model.encoder and not {"pos", "position"}.issuperset(model.features):
+            raise ValueError("model.encoder takes no model.features but pos and position")
         if model.adapter_rank and not model.encoder:
             raise ValueError("model.adapter_rank needs model.encoder")
         if model.adapter_rank and model.hidden_size % 2:

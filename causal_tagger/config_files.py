@@ -17,8 +17,13 @@ from causal_tagger.resources import top_level
 _LISTS_OF_PATHS = [("data", "corpus"), ("distillation", "teachers"), ("distillation", "unlabelled")]
 
 
-def load_config(source: str | PathLike[str] = "paper", settings: Iterable[tuple[str, Any]] = ()) -> Config:
-    """Read a YAML file or a bundled config, then apply settings such as ("training.epochs", 3)."""
+def load_config(
+    source: str | PathLike[str] = "paper", settings: Iterable[tuple[str, Any]] = (), *, base: Config | None = None
+) -> Config:
+    """Read a YAML file or a bundled config, then apply settings such as ("training.epochs", 3).
+
+    What they leave unsaid of the network and its text comes from `base`.
+    """
     bundled = {path.stem: path for path in sorted(top_level("configs").glob("*.yaml"))}
     path = Path(source)
     # A wheel has no configs/ folder, but "configs/paper.yaml" should mean the same there.
@@ -41,6 +46,9 @@ def load_config(source: str | PathLike[str] = "paper", settings: Iterable[tuple[
             if not isinstance(section, dict):
                 raise InputError(f"cannot set {key}: {name} is a value, not a section")
         section[last] = value
+    for name in ("text", "model") if base else ():
+        if isinstance(own := values.get(name) or {}, dict):
+            values[name] = asdict(getattr(base, name)) | own
     for name, key in _LISTS_OF_PATHS:
         if isinstance(section := values.get(name), dict) and isinstance(section.get(key), str):
             section[key] = [section[key]]

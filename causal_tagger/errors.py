@@ -15,11 +15,14 @@ class InputError(ValueError):
 
 
 def require_extra(extra: str, *modules: str) -> None:
-    missing = [module for module in modules if find_spec(module) is None]
-    if missing:
-        raise InputError(
-            f'{missing[0]} is not installed. In a checkout of causal-tagger, run: pip install ".[{extra}]"'
-        )
+    """`extra` is "" for what a plain install has, but the one for tagging alone leaves out."""
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise not_installed(missing[0], extra)
+
+
+def not_installed(module: str, extra: str = "") -> InputError:
+    target = f'".[{extra}]"' if extra else "."
+    return InputError(f"{module} is not installed. In a checkout of causal-tagger, run: pip install {target}")
 
 
 @contextmanager

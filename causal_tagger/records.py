@@ -2,14 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from causal_tagger.errors import InputError
 
 RELATIONS = ("PRO", "SUP", "PRO_BY", "SUP_BY")
 MAX_CHARACTERS = 1_000_000
+# Keys that tagging adds to a record: where it has votes as well as the model's spans, and where it had no title.
+TAGGED_BY = "tagged_by"
+TITLE_GUESSED = "title_guessed"
 
 Record = dict[str, Any]
 
@@ -51,6 +54,11 @@ class Annotation:
     label: str
     spans: list[Mark] = field(default_factory=list)
     extra: Record = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, worker: str, label: str, spans: Iterable[Span]) -> "Annotation":
+        """A vote for those of the spans that have this label."""
+        return cls(worker, label, [Mark(span.start, span.end) for span in spans if span.label == label])
 
     def to_record(self) -> Record:
         return {"worker": self.worker, "label": self.label, "spans": [m.to_record() for m in self.spans]} | self.extra
@@ -102,6 +110,10 @@ class Article:
             extra=fields,
         )
 
+    def with_settled(self, spans: list[Span]) -> "Article":
+        """A copy with spans that people agreed on or corrected."""
+        return replace(self, spans=spans, extra={key: value for key, value in self.extra.items() if key != TAGGED_BY})
+
     def to_record(self) -> Record:
         record = {"id": self.id, "title": self.title, "text": self.text} | self.extra
         if self.annotations is not None:
@@ -111,10 +123,25 @@ class Article:
         return record
 
 
-def as_articles(items: Iterable[Article | Record]) -> Iterator[Article]:
-    """Articles as Python callers give them. One with no id is numbered from 1."""
+def as_articles(items: "Iterable[Article | Record | str] | Any") -> Iterator[Article]:
+    """Articles as Python callers give them: records, bare texts or a data frame. One with no id is numbered from 1."""
+    if isinstance(items, str | Mapping | Article):
+        raise InputError("give a list of articles, records or texts, rather than a single one")
+    if hasattr(items, "columns"):  # iterating a pandas or Polars frame would give its columns
+        items = items.to_dicts() if hasattr(items, "to_dicts") else items.to_dict("records")
     for number, item in enumerate(items, 1):
-        yield item if isinstance(item, Article) else Article.from_record(item, str(number))
+        if isinstance(item, Mapping):
+            item = {key: None if is_missing(value) else value for key, value in item.items()}
+        try:
+            given = {"text": item} if isinstance(item, str) else item
+            yield item if isinstance(item, Article) else Article.from_record(given, str(number))
+        except InputError as error:
+            raise InputError(f"record {number}: {error}") from None
+
+
+def is_missing(value: object) -> bool:
+    """An empty cell of a data frame."""
+    return (isinstance(value, float) and math.isnan(value)) or type(value).__name__ in ("NAType", "NaTType")
 
 
 def ordered_labels(labels: set[str]) -> list[str]:

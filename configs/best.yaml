@@ -1,12 +1,13 @@
 # The shipped tagger's network. Most of its lead over the paper's recipe comes from distillation, which needs
-# teachers and text: scripts/build_default.py adds those, and the longer schedule that they allow.
+# teachers and text: scripts/build_models.py adds those.
 data:
   targets: votes
 split: {train: all}
+text: {mask_aliases: true, mend_pasted: true}
 model:
   shared: true
   head: crf
-  features: [pos, characters, position, title]
+  features: [pos, characters, position, title, subject]
   window: 120
   hidden_size: 224
   layers: 3

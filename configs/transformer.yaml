@@ -1,7 +1,8 @@
-# The accurate choice on a GPU, and the teacher of the shipped tagger. Needs the extra "transformer".
+# A whole encoder, fine-tuned. It wants a GPU. Needs the extra "transformer".
 data:
   targets: votes
 split: {train: all}
+text: {mask_aliases: true, mend_pasted: true}
 model:
   encoder: FacebookAI/xlm-roberta-base  # any Hugging Face encoder, by name or folder
   head: crf

@@ -13,29 +13,36 @@ import orjson
 from safetensors.numpy import load
 
 from causal_tagger.arrays import Arrays
+from causal_tagger.checkpoint.migrations import FORMAT_VERSION, current_config
+from causal_tagger.checkpoint.places import model_folder
 from causal_tagger.checkpoint.weights import unpack
+from causal_tagger.config import Config
+from causal_tagger.corpus.identity import KnownTexts
 from causal_tagger.corpus.seen import SavedSplit
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike
 from causal_tagger.model.features import Vocabulary
-from causal_tagger.resources import top_level
+from causal_tagger.resources import DEFAULT
 from causal_tagger.spans.calibration import Calibration
 from causal_tagger.spans.candidates import Overlap
-
-FORMAT_VERSION = 1
-DEFAULT = "default"
 
 MANIFEST = "checkpoint.json"
 CONFIG = "config.json"
 VOCABULARY = "vocabulary.json"
 SPLIT = "split.json"
 WEIGHTS = "weights.safetensors"
+SEEN = "seen.safetensors"
 ENCODER = "encoder"
+BORROWED_ENCODER = "encoder.json"
 UNFINISHED = "unfinished"
 
 
 def checksum(content: bytes) -> str:
     return f"{zlib.crc32(content):08x}"
+
+
+def write_json(value: object, path: Path, *, indent: bool = True) -> None:
+    path.write_bytes(orjson.dumps(value, option=orjson.OPT_INDENT_2 * indent | orjson.OPT_APPEND_NEWLINE))
 
 
 @dataclass
@@ -46,14 +53,17 @@ class Checkpoint:
     threshold: float
     calibration: Calibration
     checksums: dict[str, str]
+    screen: float | None = None
+    """Passages that are less likely than this to hold a span are skipped. Format 1 took it from the config."""
+    version: int = FORMAT_VERSION
 
     @classmethod
     def open(cls, model: PathLike = DEFAULT) -> "Checkpoint":
-        folder = top_level("checkpoints") / DEFAULT if model == DEFAULT else Path(model)
+        folder = model_folder(model)
         if not (folder / MANIFEST).is_file():
             if (folder / UNFINISHED).is_dir():
                 raise InputError(f"{folder}: training has not finished. Run: causal-tagger train -o {folder} --resume")
-            raise InputError(f'{folder}: not a checkpoint (no {MANIFEST}). Give a folder that train made, or "default"')
+            raise InputError(f"{folder}: not a checkpoint (no {MANIFEST}). Give a run's folder, default or accurate")
         with _damage_reported(folder / MANIFEST):
             manifest = orjson.loads((folder / MANIFEST).read_bytes())
             if manifest["format_version"] > FORMAT_VERSION:
@@ -63,13 +73,17 @@ class Checkpoint:
                 )
             calibration = Calibration(float(manifest["calibration"]["slope"]), float(manifest["calibration"]["bias"]))
             labels, checksums = list(map(str, manifest["labels"])), dict(manifest["checksums"])
-            return cls(
-                folder, labels, Overlap(manifest["overlap"]), float(manifest["threshold"]), calibration, checksums
+            overlap, threshold, version = (
+                Overlap(manifest["overlap"]),
+                manifest["threshold"],
+                manifest["format_version"],
             )
+            screen = float(manifest["screen"]) if version > 1 else None
+            return cls(folder, labels, overlap, float(threshold), calibration, checksums, screen, version)
 
     def manifest(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION} | {
-            key: getattr(self, key) for key in ("labels", "overlap", "threshold", "calibration", "checksums")
+        return {"format_version": self.version} | {
+            key: getattr(self, key) for key in ("labels", "overlap", "threshold", "calibration", "screen", "checksums")
         }
 
     def read(self, name: str) -> bytes:
@@ -81,8 +95,8 @@ class Checkpoint:
         return content
 
     @cached_property
-    def config(self) -> dict[str, Any]:
-        return orjson.loads(self.read(CONFIG))
+    def config(self) -> Config:
+        return Config.from_saved(current_config(orjson.loads(self.read(CONFIG)), self.version))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -90,18 +104,18 @@ class Checkpoint:
 
     @cached_property
     def split(self) -> SavedSplit:
-        return SavedSplit(self.folder, orjson.loads(self.read(SPLIT)))
+        texts = {part: KnownTexts(rows) for part, rows in load(self.read(SEEN)).items()} if self.version > 1 else None
+        return SavedSplit(self.folder, orjson.loads(self.read(SPLIT)), texts)
+
+    def packed_weights(self) -> Arrays:
+        return load(self.read(WEIGHTS))
 
     def weights(self) -> Arrays:
-        return unpack(load(self.read(WEIGHTS)))
-
-    @property
-    def text(self) -> dict[str, bool]:
-        return self.config["text"]
+        return unpack(self.packed_weights())
 
     @property
     def is_transformer(self) -> bool:
-        return self.config["model"]["encoder"] is not None
+        return self.config.model.encoder is not None
 
     @property
     def digest(self) -> str:

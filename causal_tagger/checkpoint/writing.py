@@ -2,39 +2,51 @@
 
 import io
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 import onnx
-import orjson
+import onnx.parser
 import torch
-from safetensors.numpy import save
+from safetensors.numpy import load_file, save
 from torch import nn
 
-from causal_tagger.checkpoint.folder import MANIFEST, WEIGHTS, Checkpoint, checksum
-from causal_tagger.checkpoint.weights import pack, unpack
+from causal_tagger.arrays import Arrays
+from causal_tagger.checkpoint import int8
+from causal_tagger.checkpoint.folder import MANIFEST, SEEN, WEIGHTS, Checkpoint, checksum, write_json
+from causal_tagger.checkpoint.weights import pack
+from causal_tagger.config import Architecture
+from causal_tagger.corpus.identity import KnownTexts
+from causal_tagger.model.features import column_tables
 from causal_tagger.model.network import Network
 
 _UNSEALED = (MANIFEST, "README.md", "metrics.csv", "evaluation.json")
 
 
-def write_json(value: object, path: Path, *, indent: bool = True) -> None:
-    path.write_bytes(orjson.dumps(value, option=orjson.OPT_INDENT_2 * indent | orjson.OPT_APPEND_NEWLINE))
-
-
 def write_weights(network: Network, folder: Path) -> None:
-    """The network is left holding the rounded weights, so that calibration sees what users will load."""
-    packed = pack({name: values.cpu().contiguous().numpy() for name, values in network.own_weights().items()})
-    (folder / WEIGHTS).write_bytes(save(packed))
-    network.load_state_dict({name: torch.from_numpy(values) for name, values in unpack(packed).items()}, strict=False)
+    weights = {name: values.cpu().contiguous().numpy() for name, values in network.own_weights().items()}
+    (folder / WEIGHTS).write_bytes(save(pack(weights)))
 
 
-def write_graphs(network: Network, columns: int, folder: Path) -> None:
-    for part, module in network.cpu().eval().named_children():
-        (folder / f"{part}.onnx").write_bytes(_graph_without_weights(module, columns))
+def write_graphs(network: Network, config: Architecture, sample: Arrays, labels: int, folder: Path) -> None:
+    """`sample` is a batch of ordinary text. No graph holds weights, so that a checkpoint stores them once."""
+    network.cpu().eval()
+    if network.screen:
+        (folder / "screen.onnx").write_bytes(_traced(network.screen, config))
+    if int8.suits(config):
+        with torch.no_grad():
+            inputs = network.tagger.lstm_inputs(torch.from_numpy(sample["features"]))  # type: ignore[operator]
+        limit = float(np.quantile(inputs.abs().numpy(), 0.9999))
+        weights = int8.int8_weights(load_file(folder / WEIGHTS), config)
+        model = onnx.parser.parse_model(int8.int8_graph(config, labels, limit))
+        (folder / int8.GRAPH).write_bytes(_with_external_weights(model, weights))
+    else:
+        (folder / "tagger.onnx").write_bytes(_traced(network.tagger, config))
 
 
-def _graph_without_weights(module: nn.Module, columns: int) -> bytes:
-    example = (torch.zeros(2, 3, columns, dtype=torch.int32), torch.tensor([3, 2]))
+def _traced(module: nn.Module, config: Architecture) -> bytes:
+    example = (torch.zeros(2, 3, len(column_tables(config.features)), dtype=torch.int32), torch.tensor([3, 2]))
     exported = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracer is deprecated, but its successor fixes an LSTM's length
@@ -52,16 +64,24 @@ def _graph_without_weights(module: nn.Module, columns: int) -> bytes:
             dynamic_axes={"features": {0: "rows", 1: "steps"}, "lengths": {0: "rows"}, "scores": {0: "rows"}},
         )
     model = onnx.load_from_string(exported.getvalue())
-    graph = model.graph
-    # The weights came out as inputs. As external constants, onnxruntime can fold and pack them when it loads.
-    del graph.input[len(example) :]
-    for name, values in module.state_dict().items():
-        weight = graph.initializer.add(name=name, dims=values.shape, data_type=onnx.TensorProto.FLOAT)
+    del model.graph.input[len(example) :]  # the weights came out as inputs
+    for node in model.graph.node:
+        node.ClearField("doc_string")  # stack traces, with this machine's paths
+    return _with_external_weights(model, {name: values.numpy() for name, values in module.state_dict().items()})
+
+
+def _with_external_weights(model: onnx.ModelProto, weights: Arrays) -> bytes:
+    """As constants, onnxruntime can fold and pack them when it loads."""
+    for name, values in weights.items():
+        kind = onnx.helper.np_dtype_to_tensor_dtype(values.dtype)
+        weight = model.graph.initializer.add(name=name, dims=values.shape, data_type=kind)
         weight.data_location = onnx.TensorProto.EXTERNAL
         weight.external_data.add(key="location", value=WEIGHTS)
-    for node in graph.node:
-        node.ClearField("doc_string")  # stack traces, with this machine's paths
     return model.SerializeToString()
+
+
+def write_seen(texts: Mapping[str, KnownTexts], folder: Path) -> None:
+    (folder / SEEN).write_bytes(save({part: known.rows for part, known in texts.items()}))
 
 
 def write_manifest(checkpoint: Checkpoint) -> None:

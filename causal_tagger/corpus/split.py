@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from causal_tagger.config import Split
 from causal_tagger.corpus.identity import KnownTexts, fingerprint, page_key
+from causal_tagger.corpus.seen import PARTS, SavedSplit
 from causal_tagger.errors import InputError, log
 from causal_tagger.records import Article
 
@@ -37,28 +38,37 @@ def _shuffled_groups(articles: Sequence[Article], seed: int) -> list[list[Articl
     return sorted(groups.values(), key=lambda group: sha256(f"{seed} {min(map(fingerprint, group))}".encode()).digest())
 
 
-def divide(articles: Sequence[Article], sizes: dict[str, int], seed: int) -> Parts:
-    """Fill the parts in the order given, so that a later part's size cannot change an earlier one."""
+def divide(articles: Sequence[Article], sizes: dict[str, int], seed: int, earlier: Sequence[SavedSplit] = ()) -> Parts:
+    """Fill the parts in the order given, so that a later part's size cannot change an earlier one.
+
+    What `earlier` models trained on can be neither dev nor test, and what they were tuned on cannot be test.
+    """
     parts: Parts = {part: [] for part in sizes}
     for group in _shuffled_groups(articles, seed) if articles else ():
-        fitting = (part for part, size in sizes.items() if len(parts[part]) + len(group) <= size)
-        if part := next(fitting, None):
-            parts[part] += group
+        fitting = [part for part, size in sizes.items() if len(parts[part]) + len(group) <= size]
+        if earlier and set(fitting) - {"train"}:
+            seen = {model.part_of(article) for model in earlier for article in group}
+            fitting = [part for part in fitting if not seen & set(PARTS[: PARTS.index(part)])]
+        if fitting:
+            parts[fitting[0]] += group
     return parts
 
 
-def split_corpus(articles: Sequence[Article], config: Split) -> Parts:
+def split_corpus(articles: Sequence[Article], config: Split, earlier: Sequence[SavedSplit] = ()) -> Parts:
     usual = max(1, min(_USUAL_HELD_OUT, round(len(articles) / 10)))
     sizes = {
         "test": usual if config.test == "auto" else config.test,
         "dev": usual if config.dev == "auto" else config.dev,
         "train": len(articles) if config.train == "all" else config.train,
     }
-    parts = divide(articles, sizes, config.seed)
+    parts = divide(articles, sizes, config.seed, earlier)
+    if earlier and not all(parts.values()):
+        log.warning("The parent has seen nearly all these articles, so the dev and test figures will be too high")
+        parts = divide(articles, sizes, config.seed)
     if not all(parts.values()):
         raise InputError(
             f"{len(articles)} articles cannot be split into train, dev ({sizes['dev']}) and test ({sizes['test']}) "
-            "with no title in two parts; give more articles, or lower split.dev and split.test"
+            "with no title or text in two parts; give more articles, or lower split.dev and split.test"
         )
     if unused := len(articles) - sum(map(len, parts.values())):
         log.info("%s articles go unused; to train on them too, add --set split.train=all", f"{unused:,}")

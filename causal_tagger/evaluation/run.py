@@ -2,11 +2,11 @@
 
 import unicodedata
 from os import PathLike, fspath
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from causal_tagger.checkpoint.places import names_a_model
 from causal_tagger.errors import InputError
 from causal_tagger.evaluation.result import Evaluation, Misfit, Scored
 from causal_tagger.evaluation.scores import article_counts
@@ -58,7 +58,7 @@ def evaluate(
 
 def _is_model(other: Any) -> bool:
     if isinstance(other, str | PathLike):
-        return fspath(other) == "default" or Path(other).is_dir()
+        return names_a_model(other)
     return hasattr(other, "tag_many")
 
 

@@ -3,21 +3,19 @@
 Only well-formed IOB2 sequences within a sentence have any weight.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from causal_tagger.arrays import IMPOSSIBLE, Arrays, Doubles, Floats
+from causal_tagger.arrays import IMPOSSIBLE, Doubles, Floats, Indices
+from causal_tagger.inference.engine import Engine
 from causal_tagger.model.passages import Passages
 from causal_tagger.records import Span
-from causal_tagger.spans.calibration import Calibration, logit, sigmoid
+from causal_tagger.spans.calibration import Calibration, sigmoid
 from causal_tagger.spans.candidates import Candidate, grow
 from causal_tagger.spans.iob2 import character_span
 from causal_tagger.text.tokens import Tokens
-
-Engine = Callable[[str, Arrays], Floats]
-"""Runs the network's "tagger" or "screen" on a batch."""
 
 
 def span_chain(scores: Floats, real: NDArray[np.bool_], breaks: NDArray[np.bool_]) -> tuple[Doubles, Doubles]:
@@ -38,18 +36,12 @@ def span_chain(scores: Floats, real: NDArray[np.bool_], breaks: NDArray[np.bool_
     return begins, goes_on
 
 
-def find_candidates(
-    passages: Passages, engine: Engine, *, floor: float, batch_tokens: int, screen: float = 0.0
-) -> list[list[Candidate]]:
-    """For each article, every span whose probability reaches `floor`. They may overlap."""
-    rows = np.arange(len(passages.starts))
-    if screen and len(rows):
-        groups = passages.similar_lengths(rows, batch_tokens)
-        rows = np.concatenate([group[engine("screen", passages.batch(group)) >= logit(screen)] for group in groups])
+def find_candidates(passages: Passages, rows: Indices, engine: Engine, *, floor: float) -> list[list[Candidate]]:
+    """For each article, every span in these passages whose probability reaches `floor`. They may overlap."""
     found: list[list[Candidate]] = [[] for _ in passages.article_starts]
-    for group in passages.similar_lengths(rows, batch_tokens):
+    for group in passages.similar_lengths(rows, engine.batch_tokens):
         index, real = passages.token_index(group)
-        begins, goes_on = span_chain(engine("tagger", passages.batch(group)), real, passages.breaks[index])
+        begins, goes_on = span_chain(engine.run("tagger", passages.batch(group)), real, passages.breaks[index])
         begins, goes_on = (values.transpose(1, 0, 2)[real] for values in (begins, goes_on))
         probability, label, first, end = grow(begins, goes_on, goes_on, floor)
         token = index[real][first]

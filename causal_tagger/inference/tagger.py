@@ -1,31 +1,27 @@
 """Tagging abstracts with a trained checkpoint."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from typing import Any
 
-from causal_tagger.checkpoint.folder import DEFAULT, Checkpoint
-from causal_tagger.config import Text
-from causal_tagger.errors import InputError
+from causal_tagger.checkpoint.folder import Checkpoint
+from causal_tagger.errors import InputError, log
 from causal_tagger.formats.files import PathLike
-from causal_tagger.inference.decoding import Engine, find_candidates, to_spans
-from causal_tagger.model.features import Featuriser
-from causal_tagger.records import Article, Record, Span, as_articles
+from causal_tagger.inference.decoding import to_spans
+from causal_tagger.inference.engine import Engine, load_engine
+from causal_tagger.inference.finder import SpanFinder, chunks
+from causal_tagger.records import TAGGED_BY, TITLE_GUESSED, Article, Record, Span, as_articles
+from causal_tagger.resources import DEFAULT
 from causal_tagger.spans.calibration import LEAST_PROBABILITY, Calibration
-from causal_tagger.spans.candidates import Candidate, choose
+from causal_tagger.spans.candidates import choose
 from causal_tagger.text.tokens import Tokens, tokenize_article
-
-# Enough text that sentences of one length fill a batch, and little enough that results stream.
-CHUNK_CHARACTERS = 200_000
-CHUNK_ARTICLES = 2_000
-_BATCH_TOKENS = {"cpu": 800, "cuda": 16_000}
 
 
 class Spans(list[Span]):
-    """A list of spans that a notebook shows drawn over their text."""
+    """A list of spans that knows its subject, and that a notebook shows drawn over the text."""
 
     def __init__(self, article: Article) -> None:
         super().__init__(article.spans or ())
-        self._article = article
+        self._article, self.subject = article, article.title
 
     def _repr_html_(self) -> str:
         from causal_tagger.render.html import notebook_html
@@ -33,81 +29,84 @@ class Spans(list[Span]):
         return notebook_html(self._article.title, self._article.text, self)
 
 
-def chunks(articles: Iterable[Article]) -> Iterator[list[Article]]:
-    chunk: list[Article] = []
-    characters = 0
-    for article in articles:
-        chunk.append(article)
-        characters += len(article.text)
-        if characters >= CHUNK_CHARACTERS or len(chunk) >= CHUNK_ARTICLES:
-            yield chunk
-            chunk, characters = [], 0
-    if chunk:
-        yield chunk
-
-
 class Tagger:
-    """One Tagger is safe to share among threads."""
+    """One Tagger is safe to share among threads. It pickles as the name of its folder."""
 
     def __init__(self, checkpoint: Checkpoint, engine: Engine, *, screen: bool = True) -> None:
-        model = checkpoint.config["model"]
-        self.checkpoint, self.labels = checkpoint, checkpoint.labels
-        self.device: str = getattr(engine, "device", "cpu")
-        self._engine, self._screen = engine, model["screen"] if screen else 0.0
-        subwords = getattr(engine, "subwords", None)
-        self._featuriser = Featuriser(
-            checkpoint.vocabulary, features=model["features"], window=model["window"], subwords=subwords
-        )
+        config = checkpoint.config
+        self.checkpoint, self.labels, self.device = checkpoint, checkpoint.labels, engine.device
+        self._cutoff = screen * (config.model.screen if checkpoint.screen is None else checkpoint.screen)
+        scout = Tagger.load().finder if checkpoint.is_transformer and self._cutoff else None
+        self.finder: SpanFinder = SpanFinder(config, self.labels, checkpoint.vocabulary, engine, scout)
 
     @classmethod
     def load(cls, model: PathLike = DEFAULT, *, device: str = "auto", threads: int | None = None) -> "Tagger":
-        """Load a checkpoint folder, or the shipped tagger.
+        """Load "default", "accurate", a checkpoint folder, or OWNER/NAME from the Hugging Face hub.
 
         "auto" puts a transformer on a GPU if there is one. It keeps a BiLSTM on the CPU, where it needs no
         torch and so starts in a fraction of a second. `threads` limits a BiLSTM's CPU threads.
         """
-        if device not in ("auto", "cpu", "cuda"):
-            raise InputError(f"device must be auto, cpu or cuda, not {device!r}")
         checkpoint = Checkpoint.open(model)
-        if checkpoint.is_transformer or device == "cuda":
-            from causal_tagger.inference.torch_engine import TorchEngine
+        return cls(checkpoint, load_engine(checkpoint, device=device, threads=threads))
 
-            return cls(checkpoint, TorchEngine(checkpoint, device=device))
-        from causal_tagger.inference.onnx_engine import OnnxEngine
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.checkpoint.folder.resolve(), self.device)
 
-        return cls(checkpoint, OnnxEngine(checkpoint, threads=threads))
+    def tag(self, text: str, title: str = "", *, aliases: Sequence[str] = (), min_score: float | None = None) -> Spans:
+        """With no title, the term that the text defines serves. `min_score` defaults to the checkpoint's threshold."""
+        record = {"title": title, "text": text, "aliases": aliases if isinstance(aliases, str) else list(aliases)}
+        return Spans(next(self.tag_many([record], min_score=min_score)))
 
-    def tag(self, text: str, title: str = "", *, min_score: float | None = None) -> Spans:
-        """With no title, the abstract's headword serves. `min_score` defaults to the checkpoint's threshold."""
-        return Spans(next(self.tag_many([{"title": title, "text": text}], min_score=min_score)))
+    def tag_many(
+        self, articles: Iterable[Article | Record | str], *, min_score: float | None = None
+    ) -> Iterator[Article]:
+        """Yield a copy of each article with its `spans` set, in order. A guessed subject becomes its title."""
+        reported = set()
+        for article, obstacle in self.tag_and_explain(as_articles(articles), min_score=min_score):
+            if obstacle and obstacle not in reported:
+                reported.add(obstacle)
+                log.warning("Article %s has %s", article.id, obstacle)
+            yield article
 
-    def tag_many(self, articles: Iterable[Article | Record], *, min_score: float | None = None) -> Iterator[Article]:
-        """Yield a copy of each article with its `spans` set, in order."""
+    def tag_and_explain(
+        self, articles: Iterable[Article], *, min_score: float | None = None
+    ) -> Iterator[tuple[Article, str | None]]:
+        """Each tagged article, with whatever kept it from being understood."""
         checkpoint = self.checkpoint
         threshold = checkpoint.threshold if min_score is None else min_score
         if not 0 <= threshold <= 1:
             raise InputError(f"the minimum score must be between 0 and 1, not {threshold}")
         floor = checkpoint.calibration.least_probability(threshold)
-        for chunk in chunks(as_articles(articles)):
-            for article, tokens, candidates in self._candidates(chunk, floor):
+        for chunk in chunks(articles):
+            encoded = self.finder.encode(chunk)
+            found = self.finder.candidates(encoded, floor=floor, cutoff=self._cutoff)
+            for article, tokens, candidates, obstacle in zip(
+                chunk, encoded.tokens, found, encoded.obstacles, strict=True
+            ):
                 chosen = choose(candidates, checkpoint.overlap)
                 spans = to_spans(chosen, tokens, article.text, self.labels, checkpoint.calibration)
-                yield replace(article, spans=[span for span in spans if (span.score or 0) >= threshold])
+                yield self._tagged(article, tokens, [s for s in spans if (s.score or 0) >= threshold]), obstacle
 
     def alternatives(self, articles: Sequence[Article]) -> list[list[Span]]:
         """Every span that the network finds possible, overlapping or not, scored by its uncalibrated probability."""
+        encoded = self.finder.encode(articles)
+        found = self.finder.candidates(encoded, floor=LEAST_PROBABILITY, cutoff=self._cutoff)
         return [
             to_spans(candidates, tokens, article.text, self.labels, Calibration())
-            for article, tokens, candidates in self._candidates(articles, LEAST_PROBABILITY)
+            for article, tokens, candidates in zip(articles, encoded.tokens, found, strict=True)
         ]
 
     def tokenize(self, article: Article) -> Tokens:
-        return tokenize_article(article, Text(**self.checkpoint.text))
+        return tokenize_article(article, self.checkpoint.config.text)
 
-    def _candidates(
-        self, articles: Sequence[Article], floor: float
-    ) -> Iterator[tuple[Article, Tokens, list[Candidate]]]:
-        tokens = [self.tokenize(article) for article in articles]
-        passages, batch_tokens = self._featuriser.encode(tokens), _BATCH_TOKENS[self.device]
-        found = find_candidates(passages, self._engine, floor=floor, batch_tokens=batch_tokens, screen=self._screen)
-        return zip(articles, tokens, found, strict=True)
+    def _tagged(self, article: Article, tokens: Tokens, spans: list[Span]) -> Article:
+        title, extra = article.title, article.extra
+        if tokens.title and not title.strip():
+            title, extra = tokens.title, extra | {TITLE_GUESSED: True}
+        if article.annotations:
+            extra = extra | {TAGGED_BY: self.checkpoint.config.name}
+        return Article(article.id, title, article.text, article.annotations, spans, extra)
+
+
+def _unpickled(folder: PathLike, device: str) -> Tagger:
+    return Tagger.load(folder, device=device)

@@ -1,35 +1,24 @@
-"""A checkpoint back in torch: for a GPU, and for transformers anywhere."""
+"""A checkpoint in torch: for a GPU, and for transformers anywhere."""
 
-import numpy as np
-import torch
-
-from causal_tagger.arrays import Arrays, Floats
-from causal_tagger.checkpoint.folder import ENCODER, Checkpoint
-from causal_tagger.config import Architecture
-from causal_tagger.model.network import Network, resolve_device
+from causal_tagger.checkpoint.folder import Checkpoint
+from causal_tagger.checkpoint.networks import blank_network, saved_encoder, set_weights
+from causal_tagger.inference.engine import Engine
+from causal_tagger.model.adapter import AdapterTagger
+from causal_tagger.model.network import has_bf16, resolve_device
 from causal_tagger.model.subwords import Subwords
-from causal_tagger.model.transformer import load_encoder
+
+_BATCH_TOKENS = {"cpu": 800, "cuda": 16_000}
 
 
-class TorchEngine:
-    def __init__(self, checkpoint: Checkpoint, *, device: str) -> None:
-        self.device = resolve_device(device)
-        config, weights = Architecture(**checkpoint.config["model"]), checkpoint.weights()
-        self.subwords, encoder, vectors = None, None, None
-        if checkpoint.is_transformer:
-            for name in checkpoint.checksums:
-                if name.startswith(f"{ENCODER}/"):
-                    checkpoint.read(name)
-            encoder, tokenizer = load_encoder(checkpoint.folder / ENCODER, weights=False)
-            self.subwords = Subwords(tokenizer, window=config.window)
-        else:
-            dimensions = weights["tagger.taggers.0.embedding.tuned"].shape[1]
-            vectors = np.zeros((len(checkpoint.vocabulary.words), dimensions), dtype=np.float32)
-        network = Network(
-            config, checkpoint.vocabulary, labels=len(checkpoint.labels), vectors=vectors, encoder=encoder
-        )
-        network.load_state_dict({name: torch.from_numpy(values) for name, values in weights.items()})
-        self._network = network.to(self.device).eval()
-
-    def __call__(self, part: str, batch: Arrays) -> Floats:
-        return self._network.run(part, batch)
+def torch_engine(checkpoint: Checkpoint, *, device: str) -> Engine:
+    device, config, weights = resolve_device(device), checkpoint.config.model, checkpoint.weights()
+    encoder, tokenizer = saved_encoder(checkpoint, half=has_bf16(device))
+    network = blank_network(config, checkpoint.vocabulary, len(checkpoint.labels), weights, encoder)
+    set_weights(network, weights)
+    batch_tokens = _BATCH_TOKENS[device]
+    if isinstance(network.tagger, AdapterTagger):
+        network.tagger.merge()
+        if device == "cpu":
+            batch_tokens = 1  # each passage alone, since in bf16 padding would move the scores
+    subwords = None if tokenizer is None else Subwords(tokenizer, config)
+    return Engine(network.to(device).eval().run, batch_tokens, device, subwords)

@@ -11,7 +11,7 @@ from typing import Any
 
 import orjson
 
-from causal_tagger.checkpoint.folder import DEFAULT, Checkpoint
+from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats.entries import ReadOptions
 from causal_tagger.formats.files import COMPRESSIONS, STANDARD_STREAM, PathLike, check_not_input, is_stream, writing
@@ -21,6 +21,7 @@ from causal_tagger.job.progress import showing_progress
 from causal_tagger.job.resume import Spool, Summary, spooling
 from causal_tagger.job.workers import Tagged, TaggerChoice, tag_entries
 from causal_tagger.records import Article
+from causal_tagger.resources import DEFAULT
 
 
 def tag_files(

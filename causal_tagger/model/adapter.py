@@ -40,6 +40,12 @@ class AdapterTagger(TransformerTagger):
         words = self.words(features, pieces)
         return self.heads(words + self.bilstm(words, lengths))
 
+    def merge(self) -> None:
+        """Fold LoRA into the encoder's own weights, for tagging."""
+        for module in list(self.encoder.modules()):
+            if hasattr(module, "lora_A"):
+                module.merge()
+
     def _add_roles(self, _: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
         states, *others = inputs
         return states + nn.functional.embedding(_roles.get(), self.roles).to(states.dtype), *others

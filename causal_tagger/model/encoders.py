@@ -9,7 +9,7 @@ from causal_tagger.config import Architecture
 from causal_tagger.errors import InputError, require_extra
 
 
-def load_encoder(source: str | Path, config: Architecture, *, weights: bool, dtype: torch.dtype) -> tuple[Any, Any]:
+def load_encoder(source: str | Path, config: Architecture, *, weights: bool, half: bool) -> tuple[Any, Any]:
     """The encoder and its tokenizer. Without `weights`, the caller supplies them."""
     require_extra("transformer", "transformers")
     import transformers
@@ -18,6 +18,7 @@ def load_encoder(source: str | Path, config: Architecture, *, weights: bool, dty
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     options: dict[str, Any] = {"trust_remote_code": False}
+    dtype = torch.bfloat16 if half else torch.float32
     try:
         own = transformers.AutoConfig.from_pretrained(source, **options)
         own.num_hidden_layers = min(own.num_hidden_layers, config.encoder_layers or own.num_hidden_layers)

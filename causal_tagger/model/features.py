@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from causal_tagger.arrays import Indices
+from causal_tagger.config import Architecture
 from causal_tagger.model.passages import Passages, passage_starts
+from causal_tagger.model.whose import TABLE_SIZES, whose_columns
 from causal_tagger.text.genus import genus, title_head
 from causal_tagger.text.titles import title_key
 from causal_tagger.text.tokens import POS_COUNT, TITLE, Tokens
@@ -25,6 +27,7 @@ _TABLES = {
     "characters": ["character", "character"],
     "position": ["position"],
     "title": ["word", "word", "character"],
+    "subject": ["topic", "mention"],
 }
 
 
@@ -34,10 +37,11 @@ class Vocabulary:
     """The unknown word, the other words that training tunes, then those that keep their pretrained vectors."""
     tuned: int
     characters: str
-    """Sorted. A character's id is its index plus one."""
+    """A character's id is its index plus one."""
 
     def table_sizes(self) -> dict[str, int]:
-        return {"pos": POS_COUNT, "character": len(self.characters) + 1, "position": _SENTENCE_POSITIONS * 6}
+        sizes = {"pos": POS_COUNT, "character": len(self.characters) + 1, "position": _SENTENCE_POSITIONS * 6}
+        return sizes | TABLE_SIZES
 
 
 def column_tables(features: Sequence[str]) -> list[str]:
@@ -53,13 +57,11 @@ def _flat(values: Iterable[int]) -> Indices:
 
 
 class Featuriser:
-    def __init__(
-        self, vocabulary: Vocabulary, *, features: Sequence[str], window: int | None, subwords: "Subwords | None" = None
-    ) -> None:
+    def __init__(self, vocabulary: Vocabulary, config: Architecture, subwords: "Subwords | None" = None) -> None:
         self._word_ids = dict(zip(vocabulary.words, range(len(vocabulary.words)), strict=True))
         self._character_ids = np.zeros(0x110000, dtype=np.int32)
         self._character_ids[_code_points(vocabulary.characters)] = range(1, len(vocabulary.characters) + 1)
-        self._features, self._window, self._subwords = features, window, subwords
+        self._features, self._window, self._subwords = config.features, config.window, subwords
 
     def encode(self, articles: Sequence[Tokens]) -> Passages:
         words = list(chain.from_iterable(tokens.words for tokens in articles))
@@ -68,19 +70,33 @@ class Featuriser:
         starts = _flat(at + start for tokens, at in placed for start in passage_starts(tokens, self._window))
         breaks = np.zeros(len(words), dtype=bool)
         breaks[starts] = True
-        breaks[_flat(at + start for tokens, at in placed for start in tokens.sentence_starts)] = True
+        sentence_starts = _flat(at + start for tokens, at in placed for start in tokens.sentence_starts)
+        breaks[sentence_starts] = True
 
+        pos = _flat(chain.from_iterable(tokens.pos for tokens in articles))
         columns = [self._words(words)]
         for feature in self._features:
             match feature:
                 case "pos":
-                    columns.append(_flat(chain.from_iterable(tokens.pos for tokens in articles)))
+                    columns.append(pos)
                 case "characters":
                     columns += self._first_and_last_characters(words)
                 case "position":
                     columns.append(_positions(articles))
                 case "title":
-                    columns += self._subject(articles)
+                    columns += self._title(articles)
+                case "subject":
+                    is_title, is_wa, is_to = (
+                        columns[0] == self._word_ids.get(word, -1) for word in (TITLE, "は", "と")
+                    )
+                    columns += whose_columns(
+                        is_title=is_title,
+                        is_wa=is_wa,
+                        is_to=is_to,
+                        pos=pos,
+                        sentence_starts=sentence_starts,
+                        article_starts=article_starts,
+                    )
         pieces: list[Indices] = []
         if self._subwords:
             pieces, first_and_last = self._subwords.encode(articles)
@@ -96,7 +112,7 @@ class Featuriser:
         ends = lengths.cumsum()
         return [self._character_ids[points[ends - lengths]], self._character_ids[points[ends - 1]]]
 
-    def _subject(self, articles: Sequence[Tokens]) -> list[Indices]:
+    def _title(self, articles: Sequence[Tokens]) -> list[Indices]:
         """The title's head word, the genus noun and the title's last character, repeated for every token."""
         heads = [title_head(tokens.title) or " " for tokens in articles]
         columns = [self._words(heads), self._words(map(genus, articles)), self._first_and_last_characters(heads)[1]]

@@ -10,7 +10,8 @@ from causal_tagger.config import Architecture
 from causal_tagger.errors import InputError
 from causal_tagger.model.adapter import AdapterTagger
 from causal_tagger.model.features import Vocabulary
-from causal_tagger.model.recurrent import RecurrentNetwork
+from causal_tagger.model.paper import PaperTagger
+from causal_tagger.model.recurrent import SharedTagger
 from causal_tagger.model.screen import Screen
 from causal_tagger.model.transformer import TransformerTagger
 
@@ -35,7 +36,9 @@ class Network(nn.Module):
             self.tagger = kind(config, vocabulary, encoder=encoder, labels=labels)
         else:
             table = torch.from_numpy(vectors)
-            self.tagger = RecurrentNetwork(config, vocabulary, vectors=table, labels=labels)
+            self.tagger = (SharedTagger if config.shared else PaperTagger)(
+                config, vocabulary, vectors=table, labels=labels
+            )
             if config.screen:
                 self.screen = Screen(vocabulary, config.features, vectors=table)
 

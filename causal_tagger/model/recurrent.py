@@ -1,4 +1,6 @@
-"""The BiLSTM taggers: one for each label as in the paper, or one that the labels share."""
+"""Embeddings, a BiLSTM and IOB2 heads. model/paper.py has one for each relation; the shipped tagger shares one."""
+
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -33,17 +35,28 @@ class BiLstmTagger(nn.Module):
         return self.heads(self.bilstm(self.mix(self.embedding(features, fixed)), lengths))
 
 
-class RecurrentNetwork(nn.Module):
+class RecurrentTagger(nn.Module):
+    """BiLSTM taggers side by side. They share only the vectors that training leaves alone."""
+
     fixed: Tensor | None
 
-    def __init__(self, config: Architecture, vocabulary: Vocabulary, *, vectors: Tensor, labels: int) -> None:
+    def __init__(self, config: Architecture, vocabulary: Vocabulary, vectors: Tensor, labels_each: list[int]) -> None:
         super().__init__()
         tuned, fixed = vectors[: vocabulary.tuned], vectors[vocabulary.tuned :]
         self.register_buffer("fixed", fixed.clone() if len(fixed) else None)
-        self.taggers = nn.ModuleList(
-            BiLstmTagger(config, vocabulary, tuned=tuned, labels=count)
-            for count in ([labels] if config.shared else [1] * labels)
-        )
+        self.taggers = nn.ModuleList(BiLstmTagger(config, vocabulary, tuned=tuned, labels=n) for n in labels_each)
 
     def forward(self, features: Tensor, lengths: Tensor) -> Tensor:
+        """[row, step, column] to [row, step, label, 3]."""
         return torch.cat([tagger(features, lengths, self.fixed) for tagger in self.taggers], dim=2)
+
+
+class SharedTagger(RecurrentTagger):
+    """One BiLSTM, with a head for each label."""
+
+    def __init__(self, config: Architecture, vocabulary: Vocabulary, *, vectors: Tensor, labels: int) -> None:
+        super().__init__(config, vocabulary, vectors, [labels])
+
+    def lstm_inputs(self, features: Tensor) -> Tensor:
+        tagger = cast(BiLstmTagger, self.taggers[0])
+        return tagger.mix(tagger.embedding(features, self.fixed))

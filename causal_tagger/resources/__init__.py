@@ -5,6 +5,8 @@ from pathlib import Path
 _HERE = Path(__file__).parent
 
 STARTER = "starter"
+DEFAULT = "default"
+SHIPPED_MODELS = (DEFAULT, "accurate")
 STARTER_CORPUS = _HERE / "starter.jsonl.xz"
 BUNDLED_VECTORS = _HERE / "vectors.safetensors"
 

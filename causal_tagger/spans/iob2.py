@@ -1,21 +1,20 @@
-"""Character spans to IOB2 tags and back."""
+"""Character spans to tokens and their IOB2 tags. inference/decoding.py goes the other way."""
 
 from bisect import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
+import numpy as np
+
+from causal_tagger.arrays import Indices
 from causal_tagger.records import Span
 from causal_tagger.text.tokens import Tokens
+
+B, I, O = range(3)  # noqa: E741
 
 
 def token_range(tokens: Tokens, start: int, end: int) -> tuple[int, int]:
     """The tokens that these characters touch. The range is empty inside a removed parenthesis."""
     return int(tokens.ends.searchsorted(start, "right")), int(tokens.starts.searchsorted(end))
-
-
-def token_spans(tokens: Tokens, spans: Iterable[Span]) -> list[tuple[str, int, int]]:
-    """Each span's label, first token and end token, snapped outward."""
-    ranges = ((span.label, *token_range(tokens, span.start, span.end)) for span in spans)
-    return [(label, first, end) for label, first, end in ranges if first < end]
 
 
 def character_span(tokens: Tokens, text: str, label: str, first: int, end: int, score: float | None = None) -> Span:
@@ -34,20 +33,16 @@ def misfits(tokens: Tokens, spans: Iterable[Span]) -> list[Span]:
     return [span for span in spans if not fits(span)]
 
 
-def to_iob2(tokens: Tokens, spans: Iterable[Span], label: str) -> list[str]:
-    tags = ["O"] * len(tokens.words)
-    for _, first, end in sorted(token_spans(tokens, (span for span in spans if span.label == label))):
-        tags[first:end] = [f"B-{label}"] + [f"I-{label}"] * (end - first - 1)
+def iob2(tokens: Tokens, spans: Iterable[Span]) -> Indices:
+    """B, I or O for each token, from the spans of one label."""
+    tags = np.full(len(tokens.words), O)
+    for first, end in sorted(token_range(tokens, span.start, span.end) for span in spans):
+        if first < end:
+            tags[first], tags[first + 1 : end] = B, I
     return tags
 
 
-def from_iob2(tokens: Tokens, text: str, tags: Sequence[str]) -> list[Span]:
-    """Strict: an I tag that continues nothing opens nothing."""
-    spans = []
-    for first, tag in enumerate(tags):
-        if tag.startswith("B-"):
-            end = first + 1
-            while end < len(tags) and tags[end] == f"I{tag[1:]}":
-                end += 1
-            spans.append(character_span(tokens, text, tag[2:], first, end))
-    return spans
+def to_iob2(tokens: Tokens, spans: Iterable[Span], label: str) -> list[str]:
+    """Spelt as seqeval and CoNLL files have them."""
+    names = {B: f"B-{label}", I: f"I-{label}", O: "O"}
+    return [names[tag] for tag in iob2(tokens, (span for span in spans if span.label == label)).tolist()]

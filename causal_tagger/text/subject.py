@@ -25,16 +25,16 @@ _NOT_A_TERM = re.compile(
     r"|私|私たち|我々|われわれ|僕|彼|彼女|彼ら|筆者ら?|著者ら?|今[回日年後]|[昨明]日|昨年|近年|最近|現在|当時|以前|以下|従来|通常|多く|実|まず|かつて)$"
 )
 _NARRATED = re.compile(r"(?<!であっ)(?<!だっ)(?:た|[んい]だ|ください)$")
-_KANA_OR_KANJI = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]")
 _KANA = re.compile("[ぁ-ヿｦ-ﾟ]")
-# Japanese prose never runs this far without kana, though a term or a short list may.
-_LONGEST_WITHOUT_KANA = 30
+_KANJI = re.compile("[㐀-鿿]+")
+_LETTER = re.compile(r"[^\W\d_]")
+# A Japanese term or list may lack kana, but a longer run of kanji is Chinese.
+_LONGEST_TERM = 12
 
 
 def subject_of(article: Article) -> str:
     """The subject that tagging used, or would use. It is "" where there is none."""
-    recorded = article.extra.get("subject")
-    return article.title.strip() or (recorded if isinstance(recorded, str) else defined_term(article.text))
+    return article.title.strip() or defined_term(article.text)
 
 
 def defined_term(text: str) -> str:
@@ -57,4 +57,11 @@ def opening_topic(text: str) -> str:
 
 
 def is_japanese(text: str) -> bool:
-    return bool((_KANA if len(text) > _LONGEST_WITHOUT_KANA else _KANA_OR_KANJI).search(text))
+    """Text with no letters at all passes."""
+    if _KANA.search(text):
+        return True
+    if not (terms := _KANJI.findall(text)):
+        return not _LETTER.search(text)
+    kanji = "".join(terms)
+    is_common = len(kanji.encode("cp932", "ignore")) >= 1.8 * len(kanji)
+    return is_common and max(map(len, terms)) <= _LONGEST_TERM and 5 * len(kanji) > len(_LETTER.findall(text))

@@ -1,12 +1,14 @@
 """A run's labelled articles: read, given gold spans and split."""
 
 from dataclasses import dataclass, field
+from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from causal_tagger.config import Config
-from causal_tagger.corpus.gold import with_gold
+from causal_tagger.checkpoint.folder import Checkpoint
+from causal_tagger.config import Config, Data
+from causal_tagger.corpus.gold import for_training
 from causal_tagger.corpus.seen import PARTS, describe_split
 from causal_tagger.corpus.split import Parts, apart_from, divide, split_corpus
 from causal_tagger.errors import InputError, log
@@ -33,10 +35,15 @@ class SplitCorpus:
 @dataclass
 class Corpora:
     sources: list[SplitCorpus]
+    parent: Checkpoint | None = None
     labels: list[str] = field(init=False)
+    own_labels: set[str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.labels = ordered_labels({span.label for part in PARTS for a in self.part(part) for span in a.spans or ()})
+        self.own_labels = {span.label for part in PARTS for a in self.part(part) for span in a.spans or ()}
+        # A corpus that shares no label with the parent is for another task.
+        inherited = set(self.parent.labels) if self.parent and self.own_labels & set(self.parent.labels) else set()
+        self.labels = ordered_labels(self.own_labels | inherited)
         if not any(article.spans for article in self.part("train")):
             raise InputError("the training articles hold no spans to learn from; check data.min_workers and the corpus")
         if len(self.labels) > MAX_LABELS:
@@ -56,34 +63,44 @@ class Corpora:
             for (start, end, label), (next_start, next_end, next_label) in pairwise(own):
                 overlapping += label != next_label and next_start < end
                 identical += (start, end) == (next_start, next_end)
-        if identical > _SLIPS * spans:
-            return Overlap.FREELY
-        return Overlap.PARTLY if overlapping else Overlap.NEVER
+        own_kind = Overlap.FREELY if identical > _SLIPS * spans else Overlap.PARTLY if overlapping else Overlap.NEVER
+        inherited = self.parent.overlap if self.parent and set(self.parent.labels) <= set(self.labels) else own_kind
+        return max(own_kind, inherited, key=list(Overlap).index)
 
-    def describe(self, min_workers: int | None) -> list[dict[str, Any]]:
-        return [describe_split(source.path, source.parts, min_workers) for source in self.sources]
+    def digest(self) -> str:
+        """Changes with anything that a run learns from or is scored on: texts, titles, aliases and labels."""
+        hashed = sha256(self.parent.digest.encode() if self.parent else b"")
+        for article in (article for part in PARTS for article in self.part(part)):
+            votes = [(vote.worker, vote.label, vote.spans) for vote in article.annotations or ()]
+            hashed.update(ascii((article.title, article.aliases, article.text, article.spans, votes)).encode())
+        return hashed.hexdigest()
+
+    def describe(self, data: Data) -> list[dict[str, Any]]:
+        own = [describe_split(source.path, source.parts, data) for source in self.sources]
+        return own + (self.parent.split.bequest() if self.parent else [])
 
 
-def load_corpora(config: Config) -> Corpora:
-    read = {_place(path): _labelled(path, config.data.min_workers) for path in config.data.corpus}
-    pooled = split_corpus([article for articles in read.values() for article in articles], config.split)
+def load_corpora(config: Config, parent: Checkpoint | None = None) -> Corpora:
+    earlier = [parent.split] if parent else []
+    read = {_place(path): _labelled(path, config.data) for path in config.data.corpus}
+    pooled = split_corpus([article for articles in read.values() for article in articles], config.split, earlier)
     part_of = {id(article): part for part in PARTS for article in pooled[part]}
     corpora = Corpora(
         [
             SplitCorpus(path, {part: [a for a in articles if part_of.get(id(a)) == part] for part in PARTS})
             for path, articles in read.items()
-        ]
+        ],
+        parent,
     )
     for extra in config.data.extra:
-        articles = list(apart_from(_labelled(extra.path, config.data.min_workers), corpora.held_out()))
+        articles = list(apart_from(_labelled(extra.path, config.data), corpora.held_out()))
         dev = []
         if extra.dev:
-            dev = divide(list(apart_from(articles, corpora.part("train"))), {"dev": extra.dev}, config.split.seed)[
-                "dev"
-            ]
+            unseen = list(apart_from(articles, corpora.part("train")))
+            dev = divide(unseen, {"dev": extra.dev}, config.split.seed, earlier)["dev"]
         parts = {"train": list(apart_from(articles, dev)), "dev": dev, "test": []}
         source = SplitCorpus(_place(extra.path), parts, extra.repeat, extra.empty, extra.dev_weight or extra.repeat)
-        corpora = Corpora([*corpora.sources, source])
+        corpora = Corpora([*corpora.sources, source], parent)
     sizes = ", ".join(f"{len(corpora.part(part)):,} {part}" for part in PARTS)
     log.info("Articles: %s. Labels: %s", sizes, ", ".join(corpora.labels))
     return corpora
@@ -95,8 +112,8 @@ def _place(path: str) -> str:
     return path if path == STARTER else str(Path(path).resolve())
 
 
-def _labelled(path: str, min_workers: int | None) -> list[Article]:
-    articles = [with_gold(article, min_workers) for article in read_corpus(path)]
+def _labelled(path: str, data: Data) -> list[Article]:
+    articles = [for_training(article, data.min_workers) for article in read_corpus(path, **data.read)]
     labelled = [article for article in articles if article.spans is not None]
     if not labelled:
         raise InputError(f'{path}: no article has "spans" or "annotations", so there is nothing to learn from')

@@ -8,7 +8,7 @@ import numpy as np
 
 from causal_tagger.arrays import Arrays, Doubles, Indices
 from causal_tagger.config import Config
-from causal_tagger.inference.tagger import chunks
+from causal_tagger.inference.finder import chunks
 from causal_tagger.model.features import Featuriser
 from causal_tagger.model.passages import Passages
 from causal_tagger.records import Article

@@ -11,12 +11,13 @@ from typing import Any
 import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import TQDMProgressBar
-from pytorch_lightning.loggers import CSVLogger
+from pytorch_lightning.loggers import CSVLogger, TensorBoardLogger
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from causal_tagger.config import Training
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats.files import replacing
+from causal_tagger.training.folders import TENSORBOARD
 from causal_tagger.training.module import TaggerModule
 
 _STATE = "state.ckpt"
@@ -43,8 +44,8 @@ class _SaveState(pl.callbacks.Checkpoint):
                 trainer.save_checkpoint(draft, weights_only=False)
 
 
-def fit(module: TaggerModule, config: Training, *, device: str, scratch: Path) -> None:
-    """Train, going on from the state in `scratch` if there is one."""
+def fit(module: TaggerModule, config: Training, *, device: str, scratch: Path, logger: Any = None) -> None:
+    """Train, going on from the state in `scratch` if there is one. `logger` is any of Lightning's, beside ours."""
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
     state = scratch / _STATE
@@ -53,6 +54,9 @@ def fit(module: TaggerModule, config: Training, *, device: str, scratch: Path) -
         callbacks.append(_ProgressBar())
     if state.exists():
         _check_state(state, module.batches.parts)
+    loggers = [CSVLogger(scratch, name="logs"), *([logger] if logger else [])]
+    if config.logger == "tensorboard":
+        loggers.append(TensorBoardLogger(scratch.parent, name=TENSORBOARD, version="", default_hp_metric=False))
     was_deterministic = torch.are_deterministic_algorithms_enabled()
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     with warnings.catch_warnings():
@@ -64,7 +68,7 @@ def fit(module: TaggerModule, config: Training, *, device: str, scratch: Path) -
             plugins=[LightningEnvironment()],  # one process, even inside a Slurm or MPI job
             max_epochs=config.epochs * module.batches.parts,
             callbacks=callbacks,
-            logger=CSVLogger(scratch, name="logs"),
+            logger=loggers,
             gradient_clip_val=1.0,
             deterministic="warn" if device == "cuda" else None,
             reload_dataloaders_every_n_epochs=1,
@@ -73,6 +77,10 @@ def fit(module: TaggerModule, config: Training, *, device: str, scratch: Path) -
         )
         try:
             trainer.fit(module, ckpt_path=state if state.exists() else None, weights_only=True)
+        except SystemExit:
+            if trainer.interrupted:  # Lightning turns Ctrl-C into status 1
+                raise KeyboardInterrupt from None
+            raise
         finally:
             torch.use_deterministic_algorithms(was_deterministic)
     module.restore_best()

@@ -1,5 +1,6 @@
 """The Lightning module: losses, optimiser, and the best weights so far."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pytorch_lightning as pl
@@ -14,7 +15,6 @@ from causal_tagger.model.heads import crf_loss, softmax_loss
 from causal_tagger.model.network import Network, has_bf16
 from causal_tagger.training.examples import Batches
 from causal_tagger.training.targets import NOT_ASKED
-from causal_tagger.training.tuning import DevSet
 
 _WARM_UP = 0.06
 
@@ -27,9 +27,9 @@ def trains_in_bf16(device: str, config: Config) -> bool:
 
 
 class TaggerModule(pl.LightningModule):
-    def __init__(self, network: Network, batches: Batches, dev: DevSet, config: Config) -> None:
+    def __init__(self, network: Network, batches: Batches, dev_f1: Callable[[], float], config: Config) -> None:
         super().__init__()
-        self.network, self.batches, self._dev, self._config = network, batches, dev, config
+        self.network, self.batches, self._dev_f1, self._config = network, batches, dev_f1, config
         self.strict_loading = False  # a saved state leaves out what training cannot change
         self._losses: list[Tensor] = []
         self._best: dict[str, Any] = {"f1": -1.0}
@@ -71,7 +71,7 @@ class TaggerModule(pl.LightningModule):
             log.info("Epoch %d/%d, part %d/%d: loss %.4f", epoch + 1, epochs, part + 1, self.batches.parts, loss)
             return
         self.network.eval()
-        f1 = self._dev.outcomes(self.network.run).best_f1()
+        f1 = self._dev_f1()
         self.network.train()
         self.log("dev_f1", f1, prog_bar=True, logger=False)
         for logger in self.loggers:
@@ -83,7 +83,7 @@ class TaggerModule(pl.LightningModule):
         if f1 > self._best["f1"]:
             trained = {name: p.detach().cpu().clone() for name, p in self.network.named_parameters() if p.requires_grad}
             self._best = {"f1": f1, "weights": trained, "epoch": epoch}
-        self.trainer.should_stop = epoch - self._best["epoch"] >= patience
+        self.trainer.should_stop = epoch - self._best.get("epoch", epoch) >= patience
 
     def restore_best(self) -> None:
         """Without early stopping the last weights stand."""

@@ -1,27 +1,36 @@
 """The steps of one run, from split corpora to a finished checkpoint."""
 
 import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
-from causal_tagger.checkpoint.folder import CONFIG, ENCODER, SPLIT, VOCABULARY, Checkpoint
-from causal_tagger.checkpoint.writing import write_graphs, write_json, write_manifest, write_weights
+from causal_tagger.checkpoint.folder import CONFIG, SPLIT, VOCABULARY, Checkpoint, write_json
+from causal_tagger.checkpoint.writing import write_graphs, write_manifest, write_seen, write_weights
 from causal_tagger.config import Config
+from causal_tagger.corpus.identity import KnownTexts
+from causal_tagger.corpus.seen import PARTS
 from causal_tagger.errors import InputError, log
-from causal_tagger.model.encoders import load_encoder
-from causal_tagger.model.features import UNKNOWN_WORD, Featuriser, Vocabulary, column_tables
-from causal_tagger.model.network import Network, resolve_device
+from causal_tagger.inference.engine import Engine
+from causal_tagger.inference.finder import SpanFinder, chunks
+from causal_tagger.model.features import Featuriser
+from causal_tagger.model.network import resolve_device
 from causal_tagger.model.subwords import Subwords
+from causal_tagger.records import RELATIONS, Annotation, Article
+from causal_tagger.spans.calibration import Calibration
 from causal_tagger.spans.iob2 import misfits
 from causal_tagger.training.corpora import Corpora
-from causal_tagger.training.distillation import taught_articles
+from causal_tagger.training.distillation import open_teachers, taught_articles
 from causal_tagger.training.examples import Batches, Examples, tokenize_all
 from causal_tagger.training.fitting import fit, merge_logs
 from causal_tagger.training.module import TaggerModule, trains_in_bf16
-from causal_tagger.training.tuning import DevSet, best_threshold, calibrate
-from causal_tagger.training.vocabulary import build_vocabulary
+from causal_tagger.training.replay import replayed_articles
+from causal_tagger.training.starting import check_same_shape, from_parent, from_scratch
+from causal_tagger.training.tuning import DevSet
 
 
 class Pipeline:
@@ -30,6 +39,13 @@ class Pipeline:
     def __init__(self, config: Config, corpora: Corpora) -> None:
         self._config, self._corpora = config, corpora
         self._device = resolve_device(config.training.device)
+        self._teachers = open_teachers(config, corpora)
+        self._dev = DevSet(corpora, self._teachers)
+        self._learnt = [KnownTexts.of(corpora.part("train"))]
+        if config.model.encoder and config.model.screen and not set(corpora.labels) <= set(RELATIONS):
+            raise InputError(
+                "an encoder's screen is the default tagger, which knows no other labels; set model.screen=0"
+            )
         train = corpora.part("train")
         tokens = tokenize_all(train, config)
         if not any(own.words for own in tokens):
@@ -42,56 +58,80 @@ class Pipeline:
             )
 
         torch.manual_seed(config.seed)
-        model, vectors, subwords = config.model, None, None
-        self._pretrained: list[Any] = []
-        if model.encoder:
-            dtype = torch.bfloat16 if model.adapter_rank and trains_in_bf16(self._device, config) else torch.float32
-            encoder, tokenizer = load_encoder(model.encoder, model, weights=True, dtype=dtype)
-            self._vocabulary, subwords = Vocabulary([UNKNOWN_WORD], 1, ""), Subwords(tokenizer, model)
-            self._pretrained = [encoder.config, tokenizer]
+        half = trains_in_bf16(self._device, config)
+        if corpora.parent:
+            check_same_shape(config, corpora.parent)
+            self._start = from_parent(config, corpora.labels, tokens, corpora.parent, half=half)
         else:
-            held_out = tokenize_all(corpora.part("dev") + corpora.part("test"), config)
-            encoder, (self._vocabulary, vectors) = None, build_vocabulary(tokens, held_out, config)
-        self._network = Network(model, self._vocabulary, labels=len(corpora.labels), vectors=vectors, encoder=encoder)
-        self._featuriser = Featuriser(self._vocabulary, features=model.features, window=model.window, subwords=subwords)
+            held_out = tokenize_all(corpora.held_out(), config)
+            self._start = from_scratch(config, len(corpora.labels), tokens, held_out, half=half)
+        self._subwords = None if self._start.tokenizer is None else Subwords(self._start.tokenizer, config.model)
+        self._featuriser = Featuriser(self._start.vocabulary, config.model, self._subwords)
 
-    def run(self, scratch: Path) -> Path:
+    def run(self, scratch: Path, logger: Any = None) -> Path:
         """Train in `scratch`, and return the subfolder that holds the checkpoint."""
-        config = self._config
-        batches = Batches(self._examples(scratch), config)
-        dev = DevSet(self._corpora, self._featuriser, config)
+        config, network = self._config, self._start.network
+        batches = Batches(Examples.join(list(self._examples(scratch))), config)
+        engine = Engine(network.run, max(config.training.batch_tokens, 2_000), self._device, self._subwords)
+        finder = SpanFinder(config, self._corpora.labels, self._start.vocabulary, engine)
         log.info("Training on the %s", "GPU" if self._device == "cuda" else "CPU")
-        fit(TaggerModule(self._network, batches, dev, config), config.training, device=self._device, scratch=scratch)
-        return self._export(dev, scratch)
+        module = TaggerModule(network, batches, lambda: self._dev.best_f1(finder), config)
+        fit(module, config.training, device=self._device, scratch=scratch, logger=logger)
+        return self._export(scratch)
 
-    def _examples(self, scratch: Path) -> Examples:
+    def _examples(self, scratch: Path) -> Iterator[Examples]:
         config, corpora = self._config, self._corpora
         shared = (self._featuriser, config, corpora.labels)
-        parts: list[Examples] = []
         for source in corpora.sources:
             repeat = source.repeat * config.distillation.labelled_repeat
-            train = source.parts["train"]
+            train = list(self._asking_own_labels(source.parts["train"]))
             empty = [article for article in train if not article.spans and source.empty < 1]
             others = [article for article in train if article.spans or source.empty == 1]
-            parts += Examples.encode(others, *shared, kind=config.data.targets, repeat=repeat)
-            parts += Examples.encode(empty, *shared, kind=config.data.targets, repeat=repeat * source.empty)
+            yield from Examples.encode(others, *shared, kind=config.data.targets, repeat=repeat)
+            yield from Examples.encode(empty, *shared, kind=config.data.targets, repeat=repeat * source.empty)
         taught = taught_articles(config, corpora, device=self._device, scratch=scratch)
-        return Examples.join([*parts, *Examples.encode(taught, *shared, kind="scores", repeat=1)])
+        for articles in (taught, replayed_articles(config, corpora, device=config.training.device)):
+            for chunk in chunks(articles):
+                self._learnt.append(KnownTexts.of(chunk))
+                yield from Examples.encode(chunk, *shared, kind="scores", repeat=1)
 
-    def _export(self, dev: DevSet, scratch: Path) -> Path:
-        built, model = scratch / "built", self._config.model
+    def _asking_own_labels(self, articles: list[Article]) -> Iterable[Article]:
+        """A parent's label that the corpus never uses was not looked for, so it must not be unlearnt."""
+        own = self._corpora.own_labels
+        if own == set(self._corpora.labels):
+            return articles
+        return (
+            a
+            if a.annotations
+            else replace(a, annotations=[Annotation.of("gold", label, a.spans or ()) for label in own])
+            for a in articles
+        )
+
+    def _export(self, scratch: Path) -> Path:
+        built, model, corpora = scratch / "built", self._config.model, self._corpora
         shutil.rmtree(built, ignore_errors=True)
         built.mkdir()
         for name in (CONFIG, SPLIT):
             shutil.copy(scratch / name, built)
         merge_logs(scratch, built / "metrics.csv")
-        write_json(self._vocabulary, built / VOCABULARY, indent=False)
-        write_weights(self._network, built)
-        outcomes = dev.outcomes(self._network.run)
-        for part in self._pretrained:
-            part.save_pretrained(built / ENCODER)
+        write_json(self._start.vocabulary, built / VOCABULARY, indent=False)
+        write_weights(self._start.network, built)
+        write_seen(self._seen(), built)
+        self._start.save_encoder(built)
         if not model.encoder:
-            write_graphs(self._network, len(column_tables(model.features)), built)
-        threshold = best_threshold(outcomes) if model.min_score is None else model.min_score
-        write_manifest(Checkpoint(built, self._corpora.labels, dev.overlap, threshold, calibrate(outcomes), {}))
+            passages = self._featuriser.encode(tokenize_all(corpora.part("train")[:50], self._config))
+            sample = passages.batch(np.arange(min(100, len(passages.starts))))
+            write_graphs(self._start.network, model, sample, len(corpora.labels), built)
+        prior = corpora.parent.calibration if corpora.parent else Calibration()
+        untuned = Checkpoint(built, corpora.labels, self._dev.overlap, 0.5, prior, {}, model.screen)
+        write_manifest(untuned)
+        write_manifest(self._dev.tuned(untuned, device=self._config.training.device))
         return built
+
+    def _seen(self) -> dict[str, KnownTexts]:
+        corpora = self._corpora
+        texts = {part: self._learnt[:] if part == "train" else [KnownTexts.of(corpora.part(part))] for part in PARTS}
+        for earlier in filter(None, [corpora.parent, *self._teachers]):
+            for part in ("train", "dev"):
+                texts[part].append(earlier.split.texts[part])
+        return {part: KnownTexts.union(own) for part, own in texts.items()}

@@ -6,50 +6,64 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from causal_tagger.records import Article
-from causal_tagger.spans.iob2 import token_range
+from causal_tagger.arrays import Doubles, Flags
+from causal_tagger.records import Article, Span
+from causal_tagger.spans.iob2 import B, I, O, iob2, token_range
 from causal_tagger.text.tokens import Tokens
 
 Targets = NDArray[np.float16]
-"""[token, label, 2]"""
+"""[token, label, (B, I)]"""
 
 NOT_ASKED = -1.0
-
-
-def _weighted_spans(article: Article, kind: str) -> list[tuple[str, int, int, float]]:
-    if kind == "votes" and article.annotations:
-        workers = defaultdict(set)
-        for annotation in article.annotations:
-            workers[annotation.label].add(annotation.worker)
-        marks = {(a.label, a.worker, mark.start, mark.end) for a in article.annotations for mark in a.spans}
-        return [(label, start, end, 1 / len(workers[label])) for label, _, start, end in sorted(marks)]
-    return [
-        (span.label, span.start, span.end, span.score if kind == "scores" and span.score is not None else 1.0)
-        for span in article.spans or ()
-    ]
+_ONE_HOT = np.eye(3)[:, :O]
 
 
 def build_targets(
-    articles: Sequence[Article], tokens: Sequence[Tokens], breaks: NDArray[np.bool_], labels: Sequence[str], kind: str
+    articles: Sequence[Article], tokens: Sequence[Tokens], breaks: Flags, labels: Sequence[str], kind: str
 ) -> Targets:
-    """`kind` says what a span weighs: 1 ("agreed"), its share of the workers ("votes"), or its score ("scores")."""
-    columns = {label: column for column, label in enumerate(labels)}
-    begins, ends = np.zeros((2, len(breaks) + 1, len(labels)))
-    asked = np.ones((len(breaks), len(labels)), dtype=bool)
-    at = 0
-    for article, own in zip(articles, tokens, strict=True):
-        for label, start, stop, weight in _weighted_spans(article, kind):
-            first, end = token_range(own, start, stop)
-            if first < end and label in columns:
-                begins[at + first, columns[label]] += weight
-                ends[at + end, columns[label]] += weight
-        if article.annotations:
-            # Nobody looked for the other labels here, which is no evidence that they are absent.
-            seen = {a.label for a in article.annotations} | {span.label for span in article.spans or ()}
-            asked[at : at + len(own.words)] = [label in seen for label in labels]
-        at += len(own.words)
-    covering = (begins - ends).cumsum(axis=0)[:-1]
-    # Spans that share a token or cross a sentence end are cut, so that the targets are those of real IOB2 sequences.
-    covered = covering.clip(0, 1)
-    continued = (covering - begins[:-1]).clip(0, np.maximum(0, covered - begins[:-1])) * ~breaks[:, None]
-    return np.stack([np.where(asked, covered - continued, NOT_ASKED), continued], axis=-1).astype(np.float16)
+    """`kind` says what is learnt: the gold spans ("agreed"), each worker's ("votes"), or scored spans ("scores")."""
+    each = [_article_targets(article, own, labels, kind) for article, own in zip(articles, tokens, strict=True)]
+    targets = np.concatenate(each)
+    # A span that crosses a sentence end starts again there.
+    targets[breaks, :, B] += targets[breaks, :, I]
+    targets[breaks, :, I] = 0
+    return targets.astype(np.float16)
+
+
+def _article_targets(article: Article, tokens: Tokens, labels: Sequence[str], kind: str) -> Doubles:
+    targets = np.zeros((len(tokens.words), len(labels), 2))
+    asked = {vote.label for vote in article.annotations or ()}
+    for column, label in enumerate(labels):
+        spans = [span for span in article.spans or () if span.label == label]
+        if asked and label not in asked and not spans:
+            targets[:, column, B] = NOT_ASKED  # nobody looked for it, which is no evidence that it is absent
+        elif kind == "votes" and label in asked:
+            targets[:, column] = np.mean([_ONE_HOT[iob2(tokens, own)] for own in _ballots(article, label)], axis=0)
+        elif kind == "scores":
+            targets[:, column] = _expected_tags(tokens, spans)
+        elif spans:
+            targets[:, column] = _ONE_HOT[iob2(tokens, spans)]
+    return targets
+
+
+def _ballots(article: Article, label: str) -> list[list[Span]]:
+    by_worker: dict[str, list[Span]] = defaultdict(list)
+    for vote in article.annotations or ():
+        if vote.label == label:
+            by_worker[vote.worker] += [Span(label, mark.start, mark.end) for mark in vote.spans]
+    return list(by_worker.values())
+
+
+def _expected_tags(tokens: Tokens, spans: list[Span]) -> Doubles:
+    """The spans are alternatives, each with its probability."""
+    tags = np.zeros((len(tokens.words), 2))
+    for span in spans:
+        first, end = token_range(tokens, span.start, span.end)
+        if first < end:
+            probability = 1.0 if span.score is None else span.score
+            tags[first, B] += probability
+            tags[first + 1 : end, I] += probability
+    # Scores that add up to more than 1 are cut, so that the targets stay those of real IOB2 sequences.
+    tags[:, B] = tags[:, B].clip(0, 1)
+    tags[:, I] = tags[:, I].clip(0, 1 - tags[:, B])
+    return tags

@@ -1,22 +1,74 @@
-"""What the dev articles decide: the best epoch, the calibration of scores, and the threshold."""
+"""What the dev articles decide: the best epoch, the screen's cutoff, the calibration of scores, and the threshold."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
 
 from causal_tagger.arrays import Doubles
-from causal_tagger.config import Config
-from causal_tagger.inference.decoding import Engine, find_candidates, to_spans
-from causal_tagger.model.features import Featuriser
+from causal_tagger.checkpoint.folder import Checkpoint
+from causal_tagger.errors import log
+from causal_tagger.inference.decoding import to_spans
+from causal_tagger.inference.engine import load_engine
+from causal_tagger.inference.finder import Encoded, SpanFinder
+from causal_tagger.inference.tagger import Tagger
 from causal_tagger.spans.calibration import Calibration, logit
-from causal_tagger.spans.candidates import choose
+from causal_tagger.spans.candidates import Candidate, choose
 from causal_tagger.spans.matching import Outcomes
 from causal_tagger.training.corpora import Corpora
-from causal_tagger.training.examples import tokenize_all
 
 # Calibration should be best for the spans that users see, not for the mass of hopeless ones.
 _FLOOR = 0.05
 _LEAST_THRESHOLD = 0.1
-_BATCH_TOKENS = 4_000
+_MOST_F1_LOST_TO_SCREEN = 0.002
+_UNCALIBRATED = Calibration()
+
+
+class DevSet:
+    def __init__(self, corpora: Corpora, teachers: Sequence[Checkpoint] = ()) -> None:
+        weighted = [(article, source.dev_weight) for source in corpora.sources for article in source.parts["dev"]]
+        # A student echoes what its teacher learnt by heart, so those articles would make it too sure.
+        unlearnt = [pair for pair in weighted if all(each.split.part_of(pair[0]) != "train" for each in teachers)]
+        self.articles, self._weights = zip(*unlearnt or weighted, strict=True)
+        self.overlap, self._labels, self._own_labels = corpora.overlap(), corpora.labels, corpora.own_labels
+
+    def best_f1(self, finder: SpanFinder) -> float:
+        encoded = finder.encode(self.articles)
+        return self._outcomes(encoded, finder.candidates(encoded, floor=_FLOOR)).best_f1()
+
+    def tuned(self, checkpoint: Checkpoint, *, device: str) -> Checkpoint:
+        """Through the very path that tags. The checkpoint's cutoff is the highest to try, and its calibration a prior."""
+        finder = Tagger(checkpoint, load_engine(checkpoint, device=device)).finder
+        encoded = finder.encode(self.articles)
+        found = finder.candidates(encoded, floor=_FLOOR)
+        outcomes, cutoff = self._outcomes(encoded, found), 0.0
+        if checkpoint.screen:
+            chances = finder.screen(encoded)
+            for tried in (round(checkpoint.screen * 0.7**step, 4) for step in range(12)):
+                kept = [
+                    [c for c in own if chances[encoded.passage_of(n, c.first)] >= tried] for n, own in enumerate(found)
+                ]
+                screened = self._outcomes(encoded, kept)
+                if (lost := outcomes.best_f1() - screened.best_f1()) <= _MOST_F1_LOST_TO_SCREEN:
+                    outcomes, cutoff = screened, tried
+                    log.info("Screen: a cutoff of %g costs %.4f F1 on dev", cutoff, lost)
+                    break
+        threshold = checkpoint.config.model.min_score
+        return replace(
+            checkpoint,
+            screen=cutoff,
+            calibration=calibrate(outcomes, checkpoint.calibration),
+            threshold=best_threshold(outcomes) if threshold is None else threshold,
+        )
+
+    def _outcomes(self, encoded: Encoded, found: list[list[Candidate]]) -> Outcomes:
+        predicted = (
+            to_spans(choose(candidates, self.overlap), tokens, article.text, self._labels, _UNCALIBRATED)
+            for article, tokens, candidates in zip(self.articles, encoded.tokens, found, strict=True)
+        )
+        judged = ([span for span in spans if span.label in self._own_labels] for spans in predicted)
+        return Outcomes.of((article.spans or () for article in self.articles), judged, self._weights)
 
 
 def best_threshold(outcomes: Outcomes) -> float:
@@ -24,31 +76,14 @@ def best_threshold(outcomes: Outcomes) -> float:
     return round(max(_LEAST_THRESHOLD, outcomes.best_f1() / 2), 2)
 
 
-def calibrate(outcomes: Outcomes) -> Calibration:
-    """Logistic regression, drawn toward changing nothing so that a handful of spans cannot upset it."""
-    logits = logit(outcomes.scores)
+def calibrate(outcomes: Outcomes, prior: Calibration = _UNCALIBRATED) -> Calibration:
+    """Logistic regression, drawn toward `prior` so that a handful of spans cannot upset it."""
+    logits, start = logit(outcomes.scores), np.array([prior.slope, prior.bias])
 
     def loss(parameters: Doubles) -> float:
-        slope, bias = parameters
-        scaled = slope * logits + bias
-        return outcomes.weights @ (np.logaddexp(0, scaled) - outcomes.correct * scaled) + (slope - 1) ** 2 + bias**2
+        scaled = parameters[0] * logits + parameters[1]
+        misfit = outcomes.weights @ (np.logaddexp(0, scaled) - outcomes.correct * scaled)
+        return misfit + ((parameters - start) ** 2).sum()
 
-    slope, bias = minimize(loss, [1.0, 0.0], bounds=[(0.1, 10), (-10, 10)]).x
+    slope, bias = minimize(loss, start, bounds=[(0.1, 10), (-10, 10)]).x
     return Calibration(round(float(slope), 4), round(float(bias), 4))
-
-
-class DevSet:
-    def __init__(self, corpora: Corpora, featuriser: Featuriser, config: Config) -> None:
-        self._articles, self._labels = corpora.part("dev"), corpora.labels
-        self._weights = [source.dev_weight for source in corpora.sources for _ in source.parts["dev"]]
-        self._tokens = tokenize_all(self._articles, config)
-        self._passages = featuriser.encode(self._tokens)
-        self.overlap = corpora.overlap()
-
-    def outcomes(self, engine: Engine) -> Outcomes:
-        found = find_candidates(self._passages, engine, floor=_FLOOR, batch_tokens=_BATCH_TOKENS)
-        predicted = (
-            to_spans(choose(candidates, self.overlap), tokens, article.text, self._labels, Calibration())
-            for article, tokens, candidates in zip(self._articles, self._tokens, found, strict=True)
-        )
-        return Outcomes.of((article.spans or () for article in self._articles), predicted, self._weights)

@@ -14,7 +14,7 @@ from causal_tagger.text.tokens import TITLE, Tokens
 from causal_tagger.vectors.files import load_vectors
 
 # Rarer words with no vector are left unknown, which is how the unknown word gets trained.
-_MIN_COUNT = 2
+MIN_COUNT = 2
 # Each step visits every tuned row, so without this a larger corpus would make each step slower too.
 _MAX_TUNED = 13_000
 _START_DEVIATION = 0.25
@@ -36,7 +36,7 @@ def build_vocabulary(train: Sequence[Tokens], held_out: Sequence[Tokens], config
         100 * len(covered) / max(1, len(everywhere)),
     )
 
-    seen = [word for word, count in counts.most_common() if word in rows or count >= _MIN_COUNT]
+    seen = [word for word, count in counts.most_common() if word in rows or count >= MIN_COUNT]
     if config.distillation.unlabelled:
         seen += rows  # unlabelled text is large enough to reach nearly every word
     characters = "".join(sorted({character for word in [TITLE, *seen] for character in (word[0], word[-1])}))
