@@ -2,12 +2,29 @@
 
 import io
 import logging
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
+# Control characters could move the cursor or start an escape sequence; the bidirectional ones reorder the line.
+_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """A user's text on one line, with nothing in it that a terminal would obey."""
+    return _UNSAFE.sub(lambda match: " " if match[0] in "\r\n" else "\ufffd", text)
+
+
+def _quoted_safely(record: logging.LogRecord) -> bool:
+    """Messages quote users' files."""
+    record.msg, record.args = "\n".join(map(printable, record.getMessage().split("\n"))), ()
+    return True
+
+
 log = logging.getLogger("causal_tagger")
+log.addFilter(_quoted_safely)
 
 
 class InputError(ValueError):
@@ -35,6 +52,11 @@ def reporting_to_user() -> Iterator[None]:
     log.setLevel(logging.INFO)
     try:
         yield
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except ModuleNotFoundError as error:  # an install for tagging alone
+        log.error("Error: %s", not_installed(str(error.name).partition(".")[0]))
+        sys.exit(2)
     except (InputError, OSError) as error:
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         log.error("Error: %s", cause)

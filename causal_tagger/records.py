@@ -4,15 +4,19 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any
 
-from causal_tagger.errors import InputError
+from causal_tagger.errors import InputError, log
+from causal_tagger.quotes import is_only_quoted, place_quotes
 
 RELATIONS = ("PRO", "SUP", "PRO_BY", "SUP_BY")
 MAX_CHARACTERS = 1_000_000
 # Keys that tagging adds to a record: where it has votes as well as the model's spans, and where it had no title.
 TAGGED_BY = "tagged_by"
 TITLE_GUESSED = "title_guessed"
+# The spans that were given by their text alone, and could stand in several places or in none.
+UNPLACED = "unplaced_spans"
 
 Record = dict[str, Any]
 
@@ -98,9 +102,14 @@ class Article:
         text = _take(fields, "text", str)
         title = _take(fields, "title", str | int | None)
         # A numeric id stays in `extra`, so that it is written back as the number it was.
-        given_id = fields["id"] if type(fields.get("id")) is int else _take(fields, "id", str | None)
+        if type(fields.get("id")) is float and fields["id"].is_integer():  # as a data frame with gaps has it
+            fields["id"] = int(fields["id"])
+        given_id = fields["id"] if type(fields.get("id")) in (int, Decimal) else _take(fields, "id", str | None)
         annotations = _take(fields, "annotations", list | None)
         spans = _take(fields, "spans", list | None)
+        if spans and any(map(is_only_quoted, spans)):
+            spans, unplaced = place_quotes(text, spans)
+            fields |= {UNPLACED: unplaced} if unplaced else {}
         return cls(
             id=default_id if given_id is None else str(given_id),
             title="" if title is None else str(title),
@@ -134,9 +143,19 @@ def as_articles(items: "Iterable[Article | Record | str] | Any") -> Iterator[Art
             item = {key: None if is_missing(value) else value for key, value in item.items()}
         try:
             given = {"text": item} if isinstance(item, str) else item
-            yield item if isinstance(item, Article) else Article.from_record(given, str(number))
+            article = item if isinstance(item, Article) else Article.from_record(given, str(number))
         except InputError as error:
             raise InputError(f"record {number}: {error}") from None
+        if article is not item:
+            report_unplaced(article, f"record {number}")
+        yield article
+
+
+def report_unplaced(article: Article, place: str) -> None:
+    unplaced = article.extra.get(UNPLACED)
+    for span in unplaced if isinstance(unplaced, list) else ():
+        if isinstance(span, dict):
+            log.warning("%s: %s %.40r was not placed: %s", place, span.get("label"), span.get("text"), span.get("why"))
 
 
 def is_missing(value: object) -> bool:
@@ -168,6 +187,11 @@ def _take(fields: Record, key: str, kind: Any) -> Any:
     return value
 
 
+def _number(fields: Record, key: str) -> float | None:
+    value = _take(fields, key, int | float | Decimal | None)
+    return float(value) if isinstance(value, Decimal) else value
+
+
 def _offsets(fields: Record, text: str) -> tuple[int, int]:
     start, end = _take(fields, "start", int), _take(fields, "end", int)
     if not 0 <= start < end <= len(text):
@@ -184,13 +208,13 @@ def _span(entry: object, text: str) -> Span:
             f"span {start}-{end} quotes {quoted!r:.40} but the text there is {text[start:end]!r:.40}; "
             "offsets count code points, end exclusive"
         )
-    label, score = _take(fields, "label", str), _take(fields, "score", int | float | None)
+    label, score = _take(fields, "label", str), _number(fields, "score")
     return Span(label, start, end, text[start:end], score, fields)
 
 
 def _mark(entry: object, text: str) -> Mark:
     fields = _fields(entry, "a span")
-    return Mark(*_offsets(fields, text), _take(fields, "confidence", int | float | None), fields)
+    return Mark(*_offsets(fields, text), _number(fields, "confidence"), fields)
 
 
 def _annotation(entry: object, text: str) -> Annotation:

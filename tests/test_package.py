@@ -11,9 +11,9 @@ from causal_tagger.errors import InputError, require_extra
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "errors", "resources", "arrays", "records", "config", "config_files", "text", "spans", "render", "formats",
-    "crowd", "corpus", "vectors", "model", "checkpoint", "inference", "job", "evaluation", "training", "analysis",
-    "reports", "graph", "collect", "serve", "cli",
+    "errors", "resources", "arrays", "quotes", "records", "config", "config_files", "text", "spans", "render",
+    "formats", "crowd", "corpus", "vectors", "model", "checkpoint", "inference", "job", "evaluation", "training",
+    "analysis", "reports", "graph", "collect", "serve", "cli",
 ]  # fmt: skip
 
 

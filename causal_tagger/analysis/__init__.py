@@ -7,6 +7,7 @@ from typing import Any
 from causal_tagger.analysis.sections import Section, answer_sections, as_text, corpus_sections
 from causal_tagger.crowd.sources import is_table, load_articles, refuse_options, source_name
 from causal_tagger.errors import InputError, log
+from causal_tagger.formats.options import ReadOptions
 from causal_tagger.records import Article, Record
 from causal_tagger.resources import STARTER
 
@@ -34,11 +35,11 @@ def analyze(
     source: Any = STARTER,
     *,
     min_workers: int | None = None,
-    same_workers: bool = False,
     truth: Any = None,
     labels: Sequence[object] | None = None,
     group_sizes: Sequence[int] | None = None,
     seed: int = 0,
+    **read_options: Any,
 ) -> Analysis:
     """Analyse articles, a data frame of answers, or a path to either.
 
@@ -46,15 +47,16 @@ def analyze(
     asks for agreement of that many in either case. For answers, `truth` (task, label) adds the experiment on
     `group_sizes`, whose groups are drawn from `seed`.
     """
-    if is_table(source):
+    reading = ReadOptions.of(read_options)
+    if is_table(source, reading):
         from causal_tagger.analysis.answers import answer_figures
 
         refuse_options(source, "a table of answers", min_workers=min_workers)
-        return Analysis(source_name(source), answer_figures(source, truth, labels, group_sizes, seed))
+        return Analysis(source_name(source), answer_figures(source, truth, labels, group_sizes, seed, reading))
     from causal_tagger.analysis.corpus import corpus_figures, with_agreed
 
     refuse_options(source, "a span corpus", truth=truth, labels=labels, group_sizes=group_sizes)
-    articles = load_articles(source, same_workers=same_workers)
+    articles = load_articles(source, reading)
     if not any(article.annotations or article.spans for article in articles):
         raise InputError(f'{source_name(source)} has nothing to analyse: no article has "annotations" or "spans"')
     if source == STARTER:

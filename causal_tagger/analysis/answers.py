@@ -7,27 +7,33 @@ import numpy as np
 import pandas as pd
 
 from causal_tagger.analysis.groups import GROUP_SIZES, group_figures
-from causal_tagger.crowd.answers import Table, read_answers, read_truth
+from causal_tagger.crowd.answers import AnswerTable, read_answers, read_truth
 from causal_tagger.crowd.em import UNKNOWN, fit
 from causal_tagger.crowd.methods import Method, Settings
 from causal_tagger.crowd.tables import worker_table
 from causal_tagger.errors import InputError
+from causal_tagger.formats.options import ReadOptions
 from causal_tagger.records import Record
 
 
 def answer_figures(
-    table: Table, truth: Table | None, labels: Sequence[object] | None, sizes: Sequence[int] | None, seed: int
+    table: AnswerTable,
+    truth: AnswerTable | None,
+    labels: Sequence[object] | None,
+    sizes: Sequence[int] | None,
+    seed: int,
+    reading: ReadOptions,
 ) -> Record:
     """Without the truth, accuracy is Dawid-Skene's estimate, which owes nothing to confidence."""
     if sizes and (truth is None or min(sizes) < 1):
         raise InputError("--group-size needs --truth, and sizes of at least 1")
-    answers = read_answers(table, labels)
+    answers = read_answers(table, labels, reading)
     votes, groups, known = answers.votes, [], 0
     counts = dict(
         zip(map(str, answers.labels), np.bincount(votes.label, minlength=votes.classes).tolist(), strict=True)
     )
     if truth is not None:
-        true_class, names = read_truth(truth, answers)
+        true_class, names = read_truth(truth, answers, reading)
         groups = group_figures(votes, true_class, sizes or GROUP_SIZES, seed)
         known = int(np.count_nonzero(true_class != UNKNOWN))
         answers = replace(answers, labels=names, votes=replace(votes, classes=len(names)))

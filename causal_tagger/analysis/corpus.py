@@ -7,7 +7,7 @@ from dataclasses import replace
 from causal_tagger.analysis.agreement import agreement_figures, ratio
 from causal_tagger.analysis.confusion import confusion_figures
 from causal_tagger.analysis.nesting import nesting_figures
-from causal_tagger.corpus.gold import with_gold
+from causal_tagger.corpus.gold import has_settled_spans, with_gold
 from causal_tagger.crowd.agreement import DEFAULT_MIN_WORKERS
 from causal_tagger.crowd.methods import Method, Settings
 from causal_tagger.records import Article, Record, ordered_labels
@@ -19,9 +19,9 @@ def with_agreed(articles: Sequence[Article], min_workers: int | None) -> tuple[l
     if Settings(Method.AGREEMENT, min_workers).min_workers:
         articles = [replace(article, spans=None) if article.annotations else article for article in articles]
     rules = {
-        "the corpus's own spans": any(article.spans is not None for article in articles),
+        "the corpus's own spans": any(map(has_settled_spans, articles)),
         f"agreement at n = {min_workers or DEFAULT_MIN_WORKERS}": any(
-            a.spans is None and a.annotations for a in articles
+            not has_settled_spans(a) and a.annotations for a in articles
         ),
     }
     agreed = [with_gold(article, min_workers) for article in articles]

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.table import Table
 
 from causal_tagger.analysis.nesting import KINDS
+from causal_tagger.errors import printable
 from causal_tagger.records import Record
-from causal_tagger.render.terminal import printable
 
 TERMINAL_ROWS = 12
 

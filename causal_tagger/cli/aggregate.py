@@ -7,13 +7,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from causal_tagger import crowd
+from causal_tagger.cli.reading import Reading, with_reading_options
 from causal_tagger.crowd.methods import Method, Prior
 from causal_tagger.errors import InputError, log
 
-SameWorkers = Annotated[bool, Option("--same-workers", help="brat: a file's number is one person in every article.")]
 Labels = Annotated[str | None, Option(metavar="A,B,...", help="Tables: the labels, as they should be spelt.")]
 
 
+@with_reading_options(answers=True)
 def aggregate(
     source: Annotated[str, Argument(metavar="INPUT", help="A span corpus, or a table task,worker,label[,confidence].")],
     method: Annotated[
@@ -34,19 +35,22 @@ def aggregate(
     overlap: Annotated[
         bool | None, Option("--overlap/--no-overlap", help="Spans: may labels overlap? By default, as in the votes.")
     ] = None,
-    same_workers: SameWorkers = False,
     known: Annotated[str | None, Option(metavar="FILE", help="Tables: true labels to pin, as task,label.")] = None,
     labels: Labels = None,
     workers_out: Annotated[
         str | None, Option(metavar="FILE", help="Tables: also write each worker's error rates and confidence.")
     ] = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Turn workers' votes into agreed spans or labels, each with its probability."""
     from causal_tagger.crowd.sources import is_table, refuse_options
-    from causal_tagger.formats.files import check_not_input
+    from causal_tagger.formats.inputs import on_disk
+    from causal_tagger.formats.options import ReadOptions
+    from causal_tagger.formats.saving import check_output
 
     for path in filter(None, (output, workers_out)):
-        check_not_input(path, filter(None, (source, known)))
+        check_output(path, [source, *on_disk(source), *filter(None, (known, reading.get("triples")))])
     if workers_out and Path(workers_out).resolve() == Path(output).resolve():
         raise InputError(f"{output} is named twice, and would be overwritten; write to another file")
     options: dict = {
@@ -56,8 +60,9 @@ def aggregate(
         "overlap": overlap,
         "known": known,
         "labels": split_labels(labels),
+        **reading,
     }
-    if is_table(source):
+    if is_table(source, ReadOptions.of(reading)):
         from causal_tagger.crowd.tables import fit_table, write_table
 
         fitted = fit_table(source, method, **options)
@@ -71,7 +76,7 @@ def aggregate(
 
     refuse_options(source, "a span corpus; `analyze` rates its workers", workers_out=workers_out)
     output_format(output)
-    articles = crowd.aggregate(source, method, same_workers=same_workers, **options)
+    articles = crowd.aggregate(source, method, **options)
     if output == "-" and sys.stdout.isatty():
         print(*map(article_text, articles), sep="\n")
     else:

@@ -6,15 +6,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from causal_tagger.errors import InputError, log
-from causal_tagger.render.terminal import printable
+from causal_tagger.cli.reading import Reading, with_reading_options
+from causal_tagger.errors import InputError, log, printable
 
 
+@with_reading_options()
 def evaluate(
     corpus: Annotated[
         str | None, Argument(help="Gold articles. By default the model's own test split.", show_default=False)
     ] = None,
-    model: Annotated[str | None, Option(metavar="DIR", help='A checkpoint to score, or "default".')] = None,
+    model: Annotated[str | None, Option(metavar="DIR", help="A checkpoint to score, or default or accurate.")] = None,
     predictions: Annotated[str | None, Option(metavar="FILE", help="Tagged articles to score instead.")] = None,
     split: Annotated[
         str | None,
@@ -34,15 +35,27 @@ def evaluate(
     list_misfits: Annotated[
         bool, Option("--list-misfits", help="Print, as JSON Lines, only the gold spans that do not fit the tokens.")
     ] = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Score a model, or a file of predictions, against gold spans."""
     from causal_tagger import evaluation
+    from causal_tagger.formats.saving import check_output
 
     # A forgotten file name would otherwise make the corpus the report, and overwrite it.
     if report is not None and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--report {report}: name a file that ends in .html")
+    if report is not None:
+        check_output(report, filter(None, (corpus, predictions)))
     result = evaluation.evaluate(
-        corpus, model=model, predictions=predictions, split=split, against=against, min_score=min_score, device=device
+        corpus,
+        model=model,
+        predictions=predictions,
+        split=split,
+        against=against,
+        min_score=min_score,
+        device=device,
+        **reading,
     )
     if list_misfits:
         for misfit in result.misfits:

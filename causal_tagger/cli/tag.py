@@ -1,15 +1,16 @@
 """causal-tagger tag"""
 
-import io
 import sys
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+from causal_tagger.cli.reading import Reading, with_reading_options
 from causal_tagger.errors import InputError, log
 from causal_tagger.records import Article
 
 
+@with_reading_options()
 def tag(
     inputs: Annotated[
         list[str] | None,
@@ -17,10 +18,12 @@ def tag(
     ] = None,
     title: Annotated[str | None, Option(help="The title of one abstract, given by --text or as plain text.")] = None,
     text: Annotated[str | None, Option(help="One abstract to tag.")] = None,
-    model: Annotated[str, Option(metavar="DIR", help="A checkpoint folder; default is the shipped one.")] = "default",
+    model: Annotated[
+        str, Option(metavar="M", help="default, accurate, a checkpoint folder, or OWNER/NAME on the hub.")
+    ] = "default",
     output: Annotated[str, Option("--output", "-o", metavar="OUT", help="Where to write; - is standard output.")] = "-",
     format: Annotated[
-        Literal["jsonl", "json", "csv", "parquet", "brat", "html"] | None,
+        Literal["jsonl", "json", "csv", "parquet", "brat", "html", "conll"] | None,
         Option(help="By default it follows OUT's extension. A terminal gets coloured spans, a pipe JSON Lines."),
     ] = None,
     min_score: Annotated[
@@ -29,10 +32,8 @@ def tag(
     workers: Annotated[int | None, Option(min=1, metavar="N", help="Cores to use; by default all.")] = None,
     device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="Where to run the model.")] = "auto",
     resume: Annotated[bool, Option("--resume", help="Go on from where this job was stopped.")] = False,
-    text_column: Annotated[str | None, Option(metavar="NAME", help="The column or key that holds the text.")] = None,
-    title_column: Annotated[str | None, Option(metavar="NAME", help="The one that holds the title.")] = None,
-    id_column: Annotated[str | None, Option(metavar="NAME", help="The one that holds the id.")] = None,
-    whole_files: Annotated[bool, Option("--whole-files", help="Plain text has an article a file, not a line.")] = False,
+    *,
+    reading: Reading,
 ) -> None:
     """Find the causal spans in one abstract, a spreadsheet or a whole Wikipedia dump."""
     from causal_tagger.job.run import tag_files
@@ -52,14 +53,8 @@ def tag(
             device=device,
             resume=resume,
             title=title,
-            text_column=text_column,
-            title_column=title_column,
-            id_column=id_column,
-            whole_files=whole_files,
+            **reading,
         )
-    except BrokenPipeError:  # the reader has all it wants; typer would call that a failure
-        sys.stdout = io.StringIO()  # so that nothing is flushed to it at exit
-        return
     except KeyboardInterrupt:
         log.error("Stopped.%s", " Add --resume to the same command to go on." * (output != "-" and bool(inputs)))
         raise Exit(130) from None

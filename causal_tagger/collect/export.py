@@ -7,9 +7,10 @@ from causal_tagger.collect.project import Project, open_project
 from causal_tagger.collect.results import SET_COLUMNS, collected_articles, set_records
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats.brat_writer import write_published
-from causal_tagger.formats.files import check_not_input, format_suffix, writing
+from causal_tagger.formats.delimited import write_rows
+from causal_tagger.formats.files import format_suffix
 from causal_tagger.formats.outputs import write_articles
-from causal_tagger.formats.table import write_rows
+from causal_tagger.formats.saving import check_output, writing
 from causal_tagger.records import Article
 
 _FORMATS = ("jsonl", "json", "brat", "sets")
@@ -24,7 +25,7 @@ def export_project(
     if complete + rejected + (chosen == "sets") > 1:
         raise InputError("choose one of --complete, --rejected and --format sets")
     with open_project(path) as project:
-        check_not_input(output, [path])
+        check_output(output, [path])
         if chosen == "sets":
             with writing(output) as stream:
                 write_rows(stream, SET_COLUMNS, (record.values() for record in set_records(project)), bom=output != "-")

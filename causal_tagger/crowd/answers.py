@@ -15,11 +15,15 @@ from causal_tagger.crowd.em import UNKNOWN
 from causal_tagger.crowd.sources import ANSWER_COLUMNS, TRUTH_COLUMNS
 from causal_tagger.crowd.votes import Votes
 from causal_tagger.errors import InputError, log
+from causal_tagger.formats.columns import Columns, match_columns
 from causal_tagger.formats.files import PathLike, display_name, format_suffix
-from causal_tagger.formats.table import Columns, match_columns, read_rows
+from causal_tagger.formats.options import ReadOptions
+from causal_tagger.formats.table import Table
 
-Table: TypeAlias = pd.DataFrame | PathLike
+AnswerTable: TypeAlias = pd.DataFrame | PathLike
 
+_USUAL = ReadOptions()
+_STATUS = {"status": ["AssignmentStatus"]}
 _NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 _WHOLE_NUMBER = re.compile(r"^([+-]?\d+)[.,]0*$")
 
@@ -34,9 +38,12 @@ class Answers:
     labels: pd.Index
 
 
-def read_answers(table: Table, labels: Sequence[object] | None = None) -> Answers:
+def read_answers(table: AnswerTable, labels: Sequence[object] | None = None, options: ReadOptions = _USUAL) -> Answers:
     """`labels` are the right spellings. Without them, labels that differ only in case or width are refused."""
-    frame, name, place = _load(table, ANSWER_COLUMNS, ["confidence"])
+    frame, name, place = _load(table, options.columns_for(ANSWER_COLUMNS) | _STATUS, ["confidence", "status"], options)
+    if "status" in frame and (rejected := frame["status"] == "Rejected").any():
+        log.warning("%s: left out %d answers whose AssignmentStatus is Rejected", name, rejected.sum())
+        frame = frame[~rejected]
     label, names = _encode(frame["label"], sort=True)
     if unanswered := np.count_nonzero(label < 0):
         log.warning("%s: left out %d rows with no label", name, unanswered)
@@ -66,11 +73,13 @@ def read_answers(table: Table, labels: Sequence[object] | None = None) -> Answer
     return Answers(votes, tasks, workers, names)
 
 
-def read_truth(table: Table | pd.Series, answers: Answers) -> tuple[Indices, pd.Index]:
+def read_truth(
+    table: AnswerTable | pd.Series, answers: Answers, options: ReadOptions = _USUAL
+) -> tuple[Indices, pd.Index]:
     """Each task's true class or UNKNOWN, and the labels, followed by any true one that no worker used."""
     if isinstance(table, pd.Series):
         table = pd.DataFrame({"task": table.index, "label": table.to_numpy()})
-    frame, name, place = _load(table, TRUTH_COLUMNS, [])
+    frame, name, place = _load(table, TRUTH_COLUMNS, [], options)
     label, names = _encode(frame["label"])
     frame, label = frame[label >= 0], label[label >= 0]
     found = _match(names, answers.labels)
@@ -91,11 +100,13 @@ def read_truth(table: Table | pd.Series, answers: Answers) -> tuple[Indices, pd.
     return truth, labels
 
 
-def _load(table: Table, columns: Columns, optional: Collection[str]) -> tuple[pd.DataFrame, str, str]:
+def _load(
+    table: AnswerTable, columns: Columns, optional: Collection[str], options: ReadOptions
+) -> tuple[pd.DataFrame, str, str]:
     """The wanted columns, the table's name, and the words that go before an index value in a message."""
     name = "the data frame" if isinstance(table, pd.DataFrame) else display_name(table)
     if isinstance(table, str | os.PathLike) and format_suffix(table) != ".parquet":
-        rows = ((row.line, *map(row.cells.get, columns)) for row in read_rows(table, columns, optional=optional))
+        rows = ((row.line, *map(row.cells.get, columns)) for row in Table(columns, optional, options).read(table))
         return pd.DataFrame(rows, columns=["line", *columns], dtype=object).set_index("line"), name, f"{name}, line"
     try:
         frame = table if isinstance(table, pd.DataFrame) else pd.read_parquet(table)
@@ -136,4 +147,10 @@ def _numbers(column: pd.Series, place: str) -> Doubles:
     if (wrong := ~np.isfinite(numbers) & ~texts.isin(_NO_VALUE).to_numpy()).any():
         row = np.argmax(codes == wrong.argmax())
         raise InputError(f"{place} {column.index[row]}: confidence {column.iloc[row]!r:.40} is not a number")
+    numbers = np.where(texts.str.endswith("%"), numbers / 100, numbers)
+    if ((numbers > 0) & (numbers < 1)).any() and (large := numbers > 10).any() and not ((numbers > 1) & ~large).any():
+        row = np.argmax(codes == large.argmax())
+        raise InputError(
+            f"{place} {column.index[row]}: confidence {column.iloc[row]} is on another scale than the fractions; add its %"
+        )
     return np.append(numbers, np.nan)[codes]

@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 
 from causal_tagger.arrays import Doubles
-from causal_tagger.crowd.answers import Answers, Table, read_answers, read_truth
+from causal_tagger.crowd.answers import Answers, AnswerTable, read_answers, read_truth
 from causal_tagger.crowd.confidence import MISSING, confidence_levels
 from causal_tagger.crowd.em import fit
 from causal_tagger.crowd.methods import Method, Settings
 from causal_tagger.crowd.sources import refuse_options, source_name
 from causal_tagger.crowd.votes import check_size
 from causal_tagger.errors import InputError, log
-from causal_tagger.formats.files import PathLike, format_suffix, writing
-from causal_tagger.formats.table import write_rows
+from causal_tagger.formats.delimited import write_rows
+from causal_tagger.formats.files import PathLike, format_suffix
+from causal_tagger.formats.options import ReadOptions
+from causal_tagger.formats.saving import writing
 
 # What a confidence of "certain" is written as, by the range that the largest value falls in.
 _SCALES = {1: (0, 1), 100: (10, 100)}
@@ -46,24 +48,25 @@ class TableFit:
 
 
 def fit_table(
-    table: Table,
+    table: AnswerTable,
     method: str | None = None,
     *,
-    known: Table | pd.Series | None = None,
+    known: AnswerTable | pd.Series | None = None,
     labels: Sequence[object] | None = None,
     **options: Any,
 ) -> TableFit:
     """Fit a model to the answers task, worker, label[, confidence]. `known` (task, label) pins true labels.
 
-    `labels` lists the right spellings of the labels. `options` are the fields of `Settings`.
+    `labels` lists the right spellings of the labels. `options` are the fields of `Settings`, and reading options.
     """
+    reading, options = ReadOptions.split(options)
     settings = Settings(method or Method.DAWID_SKENE, **options)
     refuse_options(table, "a table of answers", overlap=settings.overlap)
     if method in (Method.AGREEMENT, Method.SEQUENCE):
         raise InputError(f"{method} is for spans, and {source_name(table)} is a table; use --method dawid-skene")
-    answers, truth = read_answers(table, labels), None
+    answers, truth = read_answers(table, labels, reading), None
     if known is not None:
-        truth, names = read_truth(known, answers)
+        truth, names = read_truth(known, answers, reading)
         answers = replace(answers, labels=names, votes=replace(answers.votes, classes=len(names)))
     votes = answers.votes
     if settings.uses_confidence and np.isnan(votes.confidence).all():

@@ -10,9 +10,9 @@ from causal_tagger.checkpoint.places import names_a_model
 from causal_tagger.errors import InputError
 from causal_tagger.evaluation.result import Evaluation, Misfit, Scored
 from causal_tagger.evaluation.scores import article_counts
-from causal_tagger.evaluation.selection import SPLITS, Selection, own_split, read_gold, select
+from causal_tagger.evaluation.selection import SPLITS, Selection, as_saved, own_split, read_gold, select
 from causal_tagger.evaluation.sources import Articles, Predictions, ScoredModel, distinct
-from causal_tagger.records import Article, ordered_labels
+from causal_tagger.records import RELATIONS, Article, ordered_labels
 from causal_tagger.resources import STARTER
 from causal_tagger.spans.iob2 import misfits
 from causal_tagger.text.tokens import Tokens, tokenize
@@ -30,6 +30,7 @@ def evaluate(
     against: "Articles | Tagger | None" = None,
     min_score: float | None = None,
     device: str = "auto",
+    **read_options: Any,
 ) -> Evaluation:
     """Score a model, or ready-made predictions, against the gold spans of `corpus`.
 
@@ -50,8 +51,10 @@ def evaluate(
     if corpus is None and models:
         gold = own_split(models[0], split)
     else:
-        gold = read_gold(STARTER if corpus is None else corpus, models)
-    selection = select(gold, models, split)
+        gold = read_gold(STARTER if corpus is None else corpus, models, read_options)
+    selection = (
+        select(gold, models, split) if corpus is not None or len(models) != 1 else as_saved(gold, models[0], split)
+    )
     systems = [s if isinstance(s, ScoredModel) else Predictions.read(s, gold, selection.articles) for s in named]
     return _score(selection, systems, min_score)
 
@@ -85,6 +88,12 @@ def _score(selection: Selection, systems: list[ScoredModel | Predictions], min_s
         # Both systems are counted on the same tokens, or their token scores could not be compared.
         return taggers[0].tokenize(article) if taggers else tokenize(article.text, article.title)
 
+    if (
+        taggers
+        and (untitled := sum(not tokens_of(a).title for a in articles if not a.title))
+        and set(labels) & set(RELATIONS)
+    ):
+        selection.notes.append(f"{untitled:,} articles have no title and define no subject; give them titles.")
     counts, unreachable = [], []
     for article, truth, *guesses in zip(articles, gold, *predicted, strict=True):
         tokens = tokens_of(article)

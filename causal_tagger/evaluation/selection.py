@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from causal_tagger.corpus.gold import with_gold
 from causal_tagger.errors import InputError
@@ -26,8 +27,8 @@ class Selection:
     notes: list[str] = field(default_factory=list)
 
 
-def read_gold(source: Articles, models: Sequence[ScoredModel]) -> Corpus:
-    corpus = Corpus.read(source, "the corpus")
+def read_gold(source: Articles, models: Sequence[ScoredModel], read_options: dict[str, Any]) -> Corpus:
+    corpus = Corpus.read(source, "the corpus", **read_options)
     saved = models[0].tagger.checkpoint.split.corpus_among(corpus.articles) if models else None
     corpus.is_training_corpus = saved is not None
     corpus.articles = [with_gold(article, saved["min_workers"] if saved else None) for article in corpus.articles]
@@ -41,6 +42,13 @@ def own_split(model: ScoredModel, split: str | None) -> Corpus:
     if not articles:
         raise InputError(f"{model.name} has no {split or 'test'} articles of its own; name a corpus to score it on")
     return Corpus(f"{model.name}'s own corpus", articles)
+
+
+def as_saved(corpus: Corpus, model: ScoredModel, split: str | None) -> Selection:
+    """A part of the model's own split, even if its parent had seen some of it."""
+    selection = select(corpus, [model], "all")
+    selection.split = split or "test"
+    return selection
 
 
 def select(corpus: Corpus, models: Sequence[ScoredModel], split: str | None) -> Selection:

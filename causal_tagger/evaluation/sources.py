@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from causal_tagger.errors import InputError
 from causal_tagger.formats import read_corpus
@@ -26,10 +26,10 @@ class Corpus:
     is_training_corpus: bool = False
 
     @classmethod
-    def read(cls, source: Articles, role: str) -> "Corpus":
+    def read(cls, source: Articles, role: str, **read_options: Any) -> "Corpus":
         """Every article must have an id of its own."""
         if isinstance(source, str | PathLike):
-            corpus = cls(fspath(source), read_corpus(source))
+            corpus = cls(fspath(source), read_corpus(source, **read_options))
         else:
             corpus = cls(role, list(as_articles(source)))
         if not corpus.articles:

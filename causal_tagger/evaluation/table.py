@@ -1,9 +1,9 @@
 """An evaluation's figures as tables and sentences, shared by the terminal and the report."""
 
+from causal_tagger.errors import printable
 from causal_tagger.evaluation.scores import METRICS
 from causal_tagger.records import Record
 from causal_tagger.render.table import aligned
-from causal_tagger.render.terminal import printable
 
 Table = list[list[str]]
 """A header, a row for each label, and the pooled row."""

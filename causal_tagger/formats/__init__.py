@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from causal_tagger.formats.entries import ReadOptions
 from causal_tagger.formats.files import PathLike
 from causal_tagger.formats.inputs import scan
+from causal_tagger.formats.options import ReadOptions
 from causal_tagger.formats.outputs import write_articles
 from causal_tagger.records import Article
 from causal_tagger.resources import STARTER
@@ -18,7 +18,7 @@ def read_articles(*paths: PathLike, **options: Any) -> Iterator[Article]:
 
     "starter" is the bundled corpus and "-" is standard input. The options are the fields of `ReadOptions`.
     """
-    for entry in scan(paths, ReadOptions(**options)):
+    for entry in scan(paths, ReadOptions.of(options)):
         if article := entry.read():
             yield article
 

@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from causal_tagger.errors import InputError
+from causal_tagger.errors import InputError, log
 from causal_tagger.formats.entries import Entry, failure
 from causal_tagger.records import Annotation, Article, Mark, Span, ordered_labels
+
+# The label of a vote that only lists its worker. doccano lists every member for every text, whether or not they saw it.
+LISTED = "\0"
 
 
 def ballot(worker: str, marks: Iterable[tuple[str, Mark]]) -> list[Annotation]:
@@ -21,7 +24,7 @@ def merge_ballots(entries: Iterable[Entry]) -> Iterator[Entry]:
 
 def _merged(entries: Iterable[Entry]) -> Iterator[Entry]:
     articles: dict[tuple[str, str, int], tuple[Entry, Article]] = {}
-    repeats = Counter[tuple[object, ...]]()  # a text that the same annotators saw twice is two records
+    repeats = Counter[tuple[object, ...]]()  # with no id, a text that was seen twice is two records
     for entry in entries:
         try:
             article = entry.read()
@@ -30,12 +33,21 @@ def _merged(entries: Iterable[Entry]) -> Iterator[Entry]:
             continue
         if article:
             seen = (article.id, article.text, frozenset(vote.worker for vote in article.annotations or ()))
-            repeats[seen] += 1
+            repeats[seen] = 1 if article.id else repeats[seen] + 1
             _, first = articles.setdefault((article.id, article.text, repeats[seen]), (entry, article))
             if first is not article and article.annotations:
-                first.annotations = (first.annotations or []) + article.annotations
-    labels = ordered_labels({vote.label for _, a in articles.values() for vote in a.annotations or () if vote.label})
+                # Of one annotator's versions, the later counts.
+                first.annotations = [
+                    v for v in first.annotations or () if v.worker not in seen[2]
+                ] + article.annotations
+    votes = [vote for _, article in articles.values() for vote in article.annotations or ()]
+    labels = ordered_labels({vote.label for vote in votes} - {"", LISTED})
+    active = {vote.worker for vote in votes if vote.label != LISTED}
+    if idle := sorted({vote.worker for vote in votes} - active) if active else []:
+        log.warning("Left out the members who marked nothing in any text: %s", ", ".join(idle))
     for entry, article in articles.values():
+        if idle:
+            article.annotations = [vote for vote in article.annotations or () if vote.worker in active] or None
         if article.annotations:
             _complete(article, labels)
         yield Entry(entry.place, article, len(article.text), entry.progress)
@@ -46,7 +58,7 @@ def _complete(article: Article, labels: list[str]) -> None:
     workers = dict.fromkeys(vote.worker for vote in article.annotations or ())
     votes = {(worker, label): Annotation(worker, label) for worker in workers for label in labels}
     for vote in article.annotations or ():
-        if vote.label:
+        if vote.spans:
             votes[vote.worker, vote.label].spans += vote.spans
     article.annotations = list(votes.values())
     if len(workers) == 1 and article.spans is None:

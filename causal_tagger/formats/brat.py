@@ -8,11 +8,13 @@ from pathlib import Path, PurePosixPath
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats.ballots import ballot
 from causal_tagger.formats.brat_writer import TITLES, write_published
-from causal_tagger.formats.entries import COLUMNS, Entry, ReadOptions, failure
+from causal_tagger.formats.delimited import as_written
+from causal_tagger.formats.entries import Entry, failure
 from causal_tagger.formats.files import MAX_RECORD, Source
 from causal_tagger.formats.folders import File
 from causal_tagger.formats.offsets import Quote, locate
-from causal_tagger.formats.table import checked, delimited_header, delimited_rows
+from causal_tagger.formats.options import COLUMNS, ReadOptions
+from causal_tagger.formats.table import Table, checked
 from causal_tagger.records import RELATIONS, Annotation, Article, Mark
 from causal_tagger.text.subject import defined_term
 
@@ -49,18 +51,18 @@ def brat_entries(place: str, files: list[File], options: ReadOptions) -> Iterato
     # A text that nobody has annotated yet is an article too, if it lies among the others.
     folders = {key.rpartition("/")[0] for key in [*published, *beside]}
     keys = [key for key in texts if key.rpartition("/")[0] in folders and (key in beside or not is_notice(texts[key]))]
-    titles, sources = _titles(files), Counter[bool]()
+    titles, sources = _titles(files, options), Counter[bool]()
     for count, key in enumerate(keys, 1):
         is_ballot = key in beside or not published
         try:
-            text = _decoded(texts[key])
+            text = _decoded(texts[key], options)
             article = _article(texts[key], text.removeprefix(_BOM), *_listing(titles, key))
             sources[bool(article.title)] += 1
             article.title = article.title or defined_term(article.text)
             if key in published:
-                article.annotations = _votes(article, published[key], text.startswith(_BOM), options.same_workers)
+                article.annotations = _votes(article, published[key], text.startswith(_BOM), options)
             elif key in beside:
-                marks = _marks(beside[key], article.text, text.startswith(_BOM))
+                marks = _marks(beside[key], article.text, text.startswith(_BOM), options)
                 worker = key.rpartition("/")[0] or Path(place).resolve().name
                 article.annotations = ballot(worker, _rejoined(marks, article.text))
             yield Entry(texts[key].place, article, len(text), count / len(keys), is_ballot=is_ballot)
@@ -80,35 +82,35 @@ def _article(file: File, text: str, article_id: str, title: str) -> Article:
         raise InputError(f"{file.place}: {error}") from None
 
 
-def _decoded(file: File) -> str:
+def _decoded(file: File, options: ReadOptions) -> str:
     if file.size > MAX_RECORD:
         raise InputError(f"{file.place}: over the limit of {MAX_RECORD:,} bytes for a brat file; split it")
     with file.open() as stream:
         content = stream.read()
     try:
-        return content.decode()
+        return content.decode(options.encoding or "utf-8")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"{file.place}, line {line}: brat files are UTF-8, and this is not; save it as UTF-8"
+            f"{file.place}, line {line}: brat files are UTF-8, and this is not; save it so, or give its --encoding"
         ) from None
 
 
-def _votes(article: Article, files: list[tuple[str, str, File]], bom: bool, same_workers: bool) -> list[Annotation]:
+def _votes(article: Article, files: list[tuple[str, str, File]], bom: bool, options: ReadOptions) -> list[Annotation]:
     votes = []
     for label, number, file in files:
-        marks = _marks(file, article.text, bom)
+        marks = _marks(file, article.text, bom, options)
         for other in {name for name, _ in marks if name != label and name in RELATIONS}:
             raise InputError(f"{file.place}: a {other} span lies in the folder of {label}; move or relabel it")
-        worker = number if same_workers else f"{article.id}/{label}/{number}"
+        worker = number if options.same_workers else f"{article.id}/{label}/{number}"
         votes.append(Annotation(worker, label, [mark for _, fragments in marks for mark in fragments]))
     return votes
 
 
-def _marks(file: File, text: str, bom: bool) -> list[tuple[str, list[Mark]]]:
+def _marks(file: File, text: str, bom: bool, options: ReadOptions) -> list[tuple[str, list[Mark]]]:
     """The label and fragments of each text-bound annotation. Relations, events and notes are passed over."""
     labels, quotes = [], []
-    for number, line in enumerate(_LINE_END.split(_decoded(file).removeprefix(_BOM)), 1):
+    for number, line in enumerate(_LINE_END.split(_decoded(file, options).removeprefix(_BOM)), 1):
         if match := _TEXT_BOUND.fullmatch(line.lstrip()):
             fragments = [(int(start), int(end)) for start, end in map(str.split, match[2].split(";"))]
             labels.append(match[1])
@@ -131,27 +133,25 @@ def _rejoined(spans: list[tuple[str, list[Mark]]], text: str) -> Iterator[tuple[
         yield label, mark
 
 
-def _titles(files: list[File]) -> dict[tuple[str, str], tuple[str, str]]:
+def _titles(files: list[File], options: ReadOptions) -> dict[tuple[str, str], tuple[str, str]]:
     """The id and title for each folder and file name that a titles.tsv lists."""
     titles = {}
     for file in files:
         folder, _, name = file.name.rpartition("/")
-        for cells in _title_rows(file) if name == TITLES else ():
+        for cells in _title_rows(file, options) if name == TITLES else ():
             key = cells.get("file", cells.get("id", "")).strip().removesuffix(".txt")
             titles[folder, key] = (cells.get("id", "") if "file" in cells else "", cells["title"].strip())
     return titles
 
 
-def _title_rows(file: File) -> Iterator[dict[str, str]]:
+def _title_rows(file: File, options: ReadOptions) -> Iterator[dict[str, str]]:
     with file.open() as stream:
-        head, text = Source(stream, file.place).text()
-        for optional in (["id"], ["file"]):
-            if delimited_header(head, _TITLE_COLUMNS, optional)[0]:
-                yield from (
-                    checked(row).cells for row in delimited_rows(file.place, head, text, _TITLE_COLUMNS, optional)
-                )
+        source = Source(stream, file.place, options.encoding)
+        for table in (Table(_TITLE_COLUMNS, optional, options) for optional in (["id"], ["file"])):
+            if table.fits(source):
+                yield from ({k: as_written(v) for k, v in checked(row).cells.items()} for row in table.rows(source))
                 return
-        for number, line in enumerate(text, 1):
+        for number, line in enumerate(source.text(), 1):
             if match := _TITLE_LINE.fullmatch(line):
                 yield match.groupdict()
             elif line.strip():

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from causal_tagger.errors import InputError
-from causal_tagger.formats.files import STANDARD_STREAM, PathLike, replacing
+from causal_tagger.formats.delimited import inert
+from causal_tagger.formats.files import STANDARD_STREAM, PathLike
+from causal_tagger.formats.saving import replacing
 from causal_tagger.records import RELATIONS, Article, ordered_labels
 
 TITLES = "titles.tsv"
@@ -72,7 +74,7 @@ def _named(articles: Iterable[Article], folder: Path) -> Iterator[tuple[str, Art
             usable = _FILE_NAME.fullmatch(article.id) and article.id.lower() not in used
             name = article.id if usable else f"article.{number}"
             used.add(name.lower())
-            table.writerow([name, article.title, article.id])
+            table.writerow(map(inert, [name, article.title, article.id]))
             yield name, article
 
 

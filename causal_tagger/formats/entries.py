@@ -4,44 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from causal_tagger.errors import InputError
-from causal_tagger.formats.table import Columns
-from causal_tagger.records import Article
-
-COLUMNS: Columns = {
-    "text": ["text", "abstract", "body", "content", "summary", "description", "lead",
-             "本文", "概要", "概要文", "要約", "要旨", "抄録", "説明", "説明文", "内容", "テキスト", "文章"],
-    "title": ["title", "name", "headword", "term", "article title", "page title",
-              "タイトル", "題名", "記事名", "表題", "見出し", "見出し語", "項目名", "用語", "名称", "名前"],
-    "id": ["id", "article id", "page id", "doc id", "identifier", "記事ID", "番号"],
-}  # fmt: skip
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ReadOptions:
-    text_column: str | None = None
-    title_column: str | None = None
-    id_column: str | None = None
-    whole_files: bool = False
-    """A plain-text file is one article, rather than one a line."""
-    title: str | None = None
-    """The title of a plain-text file, which is then one article."""
-    same_workers: bool = False
-    """In the published brat layout, N.ann is the same person everywhere."""
-    doccano_utf16: bool = True
-    """doccano's offsets count UTF-16 units, rather than code points."""
-
-    def named_columns(self) -> Columns:
-        named = {"text": self.text_column, "title": self.title_column, "id": self.id_column}
-        return {name: [header] for name, header in named.items() if header}
-
-    def columns(self) -> Columns:
-        named = self.named_columns()
-        taken = {header.casefold() for (header,) in named.values()}
-        usual = {name: [alias for alias in aliases if alias not in taken] for name, aliases in COLUMNS.items()}
-        return {**usual, **named}
-
-    def optional_columns(self) -> set[str]:
-        return {"title", "id"} - self.named_columns().keys()
+from causal_tagger.records import Article, report_unplaced
 
 
 @dataclass(slots=True)
@@ -67,6 +30,8 @@ class Entry:
             raise InputError(f"{self.place}: {error}") from None
         if article and not article.id and self.number:
             article.id = str(self.number)
+        if article and callable(self.content):
+            report_unplaced(article, self.place)
         return article
 
 

@@ -1,22 +1,22 @@
-"""Opening files for the readers and writers. Paths are local files; "-" is standard input or output."""
+"""Opening files for the readers. Paths are local files; "-" is standard input or output."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
-import math
 import os
 import re
-import shutil
-import stat
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import IO, Any
 
 from causal_tagger.errors import InputError
+from causal_tagger.formats.streams import Streams
 
 PathLike = str | os.PathLike[str]
 
@@ -29,9 +29,13 @@ HEAD_BYTES = 1 << 16
 # The characters of one line or JSON record, markup and annotations included.
 MAX_RECORD = 16_000_000
 
-_SIGNATURES: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
-# Strictest first: nearly any bytes are valid Shift_JIS.
-_ENCODINGS = ["utf_8", "utf_16", "euc_jp", "cp932"]
+_SIGNATURES: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": partial(Streams, bz2.BZ2Decompressor),
+    b"\xfd7zXZ": partial(Streams, lzma.LZMADecompressor),
+}
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc_jis_2004"]
+_LEAST_CONFIDENCE = 0.01
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -65,7 +69,7 @@ class _Replay(io.RawIOBase):
 class Source(io.BufferedReader):
     """The decompressed bytes of an open file. `head` shows the first of them without using them up."""
 
-    def __init__(self, stream: IO[bytes], name: str) -> None:
+    def __init__(self, stream: IO[bytes], name: str, encoding: str | None = None) -> None:
         replay = _Replay(stream)
         self._seekable = stream if stream.seekable() else None
         self.bytes_used = stream.tell
@@ -75,31 +79,41 @@ class Source(io.BufferedReader):
 
             decoder = FastBzip2(stream)
             replay, self._seekable, self.bytes_used = _Replay(decoder), None, decoder.bytes_used
-        for signature, module in _SIGNATURES.items():
+        for signature, decompressed in _SIGNATURES.items():
             if replay.head.startswith(signature):
-                replay, self._seekable = _Replay(module.open(io.BufferedReader(replay))), None
+                replay, self._seekable = _Replay(decompressed(io.BufferedReader(replay))), None
         super().__init__(replay, HEAD_BYTES)
-        self.head, self.place = replay.head, name
+        self.head, self.place, self._encoding = replay.head, name, encoding
         self.suffix = format_suffix(name)
 
     def random_access(self) -> IO[bytes]:
         """For xlsx and Parquet, whose index is at the end. A pipe or compressed file is held in memory."""
         return self._seekable or io.BytesIO(self.read())
 
-    def text(self) -> tuple[str, IO[str]]:
-        """The head and the whole as text, line ends untouched. Pass what is read through `check_decoded`."""
-        from charset_normalizer import from_bytes
+    @cached_property
+    def encoding(self) -> str:
+        if self._encoding:
+            return "utf-8-sig" if codecs.lookup(self._encoding).name == "utf-8" else self._encoding
+        import chardet
 
-        whole_lines = self.head if len(self.head) < HEAD_BYTES else self.head.rpartition(b"\n")[0]
-        matches = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
-        encoding = encoding.replace("utf_8", "utf_8_sig")
-        return self.head.decode(encoding, "replace"), io.TextIOWrapper(self, encoding, "surrogateescape", newline="")
+        found = chardet.detect(self.head, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+        if found["encoding"] in ("CP932", "EUC-JP") and found["confidence"] < _LEAST_CONFIDENCE:
+            raise InputError(f"{self.place}: this could be Shift_JIS or EUC-JP; add --encoding cp932 or euc_jp")
+        return "utf-8-sig" if found["encoding"] in (None, "utf-8") else str(found["encoding"])
+
+    @cached_property
+    def opening(self) -> str:
+        """The head as text."""
+        return self.head.decode(self.encoding, "replace")
+
+    def text(self) -> IO[str]:
+        """With line ends untouched. Pass what is read through `check_decoded`."""
+        return io.TextIOWrapper(self, self.encoding, "surrogateescape", newline="")
 
 
 def check_decoded(text: str) -> str:
     if _UNDECODED.search(text):
-        raise InputError("some bytes are not text in the file's encoding; save the file as UTF-8")
+        raise InputError("some bytes are not text in the file's encoding; save it as UTF-8, or give its --encoding")
     return text
 
 
@@ -130,11 +144,11 @@ def open_raw(path: PathLike) -> AbstractContextManager[IO[bytes]]:
 
 
 @contextmanager
-def reading(path: PathLike) -> Iterator[Source]:
+def reading(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
     """Open a file, compressed or not. Damage that is met inside the block becomes an InputError."""
     with open_raw(path) as stream:
         try:
-            yield Source(stream, display_name(path))
+            yield Source(stream, display_name(path), encoding)
         except (*DECOMPRESSION_ERRORS, UnicodeError) as error:
             raise damaged(display_name(path), error) from None
 
@@ -142,50 +156,3 @@ def reading(path: PathLike) -> Iterator[Source]:
 def is_stream(path: PathLike) -> bool:
     """Standard input or output, a pipe or a device: something that cannot be read twice or replaced."""
     return path == STANDARD_STREAM or (Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir())
-
-
-def check_not_input(output: PathLike, inputs: Iterable[PathLike]) -> None:
-    """Also where a shell has tied standard input or output to the file: `tag a >> a`, `tag -o a < a`."""
-    target = _identity(output, sys.stdout)
-    if target and any(_identity(path, sys.stdin) == target for path in inputs):
-        name = "standard output" if output == STANDARD_STREAM else output
-        raise InputError(f"{name} is also an input; write the output elsewhere")
-
-
-def _identity(path: PathLike, standard: IO[str]) -> tuple[int, int] | None:
-    try:
-        status = os.fstat(standard.fileno()) if path == STANDARD_STREAM else Path(path).stat()
-    except (OSError, ValueError):  # a new file, or a notebook's stream
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
-
-
-@contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a sibling path to write a file or folder to. It takes `path`'s place only when the block succeeds."""
-    if is_stream(path):
-        yield Path(path)
-        return
-    target = Path(path).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".partial-{os.getpid()}-{target.name}")
-    try:
-        yield draft
-        if draft.is_dir() and target.is_dir():
-            target.rmdir()  # fails unless it is empty; Windows will not rename over it
-        draft.replace(target)
-    finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def writing(path: PathLike) -> Iterator[IO[bytes]]:
-    """A file that appears only once it is whole, compressed if its name says so."""
-    if path == STANDARD_STREAM:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    with replacing(path) as draft, COMPRESSIONS.get(Path(path).suffix.lower(), io).open(draft, "wb") as output:
-        yield output

@@ -97,8 +97,16 @@ def _tar_files(tar: tarfile.TarFile, path: Path) -> Iterator[File]:
                 room -= member.size
                 extract = partial(io.BytesIO, extract().read())
             yield _member(path, member.name, member.size, extract)
-    if tar.fileobj is not None and tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
-        raise EOFError("the archive has no end")  # tarfile takes a cut between two members for the end
+    _check_end(tar.fileobj, tar.offset)
+
+
+def _check_end(stream: Any, offset: int) -> None:
+    """tarfile takes a cut or a damaged header for the end, and stops short of a compressed file's checksum."""
+    if stream.tell() < offset + tarfile.BLOCKSIZE:
+        raise EOFError("the archive has no end")
+    while block := stream.read(1 << 20):
+        if block.strip(b"\0"):
+            raise tarfile.ReadError(f"the header at byte {offset:,} is not valid")
 
 
 def _member(archive: Path, name: str, size: int, extract: Callable[[], AbstractContextManager[IO[bytes]]]) -> File:

@@ -7,11 +7,12 @@ from pathlib import Path, PurePath
 from typing import IO
 
 from causal_tagger.errors import InputError, log
-from causal_tagger.formats import jsonl, table
+from causal_tagger.formats import conll, jsonl
 from causal_tagger.formats.ballots import merge_ballots
 from causal_tagger.formats.brat import brat_entries, is_notice
 from causal_tagger.formats.brat_writer import TITLES
-from causal_tagger.formats.entries import Entry, ReadOptions, failure, in_turn
+from causal_tagger.formats.corrections import TRIPLES_HEADER, with_corrections
+from causal_tagger.formats.entries import Entry, failure, in_turn
 from causal_tagger.formats.extracts import doc_entries
 from causal_tagger.formats.files import (
     STANDARD_STREAM,
@@ -24,6 +25,8 @@ from causal_tagger.formats.files import (
     format_suffix,
 )
 from causal_tagger.formats.folders import READ_ERRORS, File, disk_files, opened
+from causal_tagger.formats.options import ReadOptions
+from causal_tagger.formats.table import ZIP_SIGNATURE, Row, Table
 from causal_tagger.records import MAX_CHARACTERS, Article
 from causal_tagger.resources import STARTER, STARTER_CORPUS
 
@@ -31,7 +34,7 @@ Input = PathLike | Article
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 # What is read from a folder. Shards of a dump end in .xml-p1p114794, and WikiExtractor's files in nothing.
-_READABLE = re.compile(r"(\.(jsonl?|ndjson|csv|tsv|tab|xls[xm]|parquet|txt|text|xml.*))?")
+_READABLE = re.compile(r"(\.(jsonl?|ndjson|csv|tsv|tab|xls[xm]|parquet|txt|text|conll|iob2?|bio|xml.*))?")
 _XML = re.compile(r"\s*<(\?xml|mediawiki)")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 _OUR_KEYS = ("id", "title", "text", "annotations", "spans")
@@ -48,7 +51,12 @@ def scan(inputs: Iterable[Input], options: ReadOptions) -> Iterator[Entry]:
     parts = [
         (sum(file.stat().st_size for file in files), _input_entries(path, files, options)) for path, files in listed
     ]
-    for number, entry in enumerate(merge_ballots(in_turn(parts)), 1):
+    entries = _numbered(merge_ballots(in_turn(parts)))
+    yield from with_corrections(entries, options) if options.triples else entries
+
+
+def _numbered(entries: Iterable[Entry]) -> Iterator[Entry]:
+    for number, entry in enumerate(entries, 1):
         entry.number = number
         yield entry
 
@@ -61,6 +69,7 @@ def _input_entries(path: Input, found: list[Path], options: ReadOptions) -> Iter
     if isinstance(path, Article):
         yield Entry("the given text", path, len(path.text))
         return
+    options = ReadOptions() if path == STARTER else options
     try:
         with opened(_resolved(path), found) as files:
             if any(file.name.endswith(".ann") for file in files):
@@ -93,7 +102,7 @@ def _file_entries(file: File, options: ReadOptions) -> Iterator[Entry]:
     last = ""
     try:
         with file.open() as stream:
-            source = Source(stream, file.place)
+            source = Source(stream, file.place, options.encoding)
             for entry in _entries(source, options):
                 if entry.progress is None and file.size:
                     entry.progress = source.bytes_used() / file.size
@@ -116,47 +125,78 @@ def _entries(source: Source, options: ReadOptions) -> Iterable[Entry]:
 
 def _by_format(source: Source, options: ReadOptions) -> tuple[Iterable[Entry], bool]:
     """The file's entries, and whether it is plain text."""
-    columns, optional = options.columns(), options.optional_columns()
+    table = Table(options.columns, options.optional_columns(), options)
+    match options.input_format or _format_of(source, table):
+        case "parquet":
+            from causal_tagger.formats.parquet import parquet_entries
+
+            return parquet_entries(source, options), False
+        case "dump":
+            from causal_tagger.formats.wikipedia import dump_entries
+
+            return dump_entries(source, links=options.links), False
+        case "json":
+            return jsonl.json_entries(source, options), False
+        case "doc":
+            return doc_entries(source, options), False
+        case "conll":
+            return conll.conll_entries(source), False
+        case "table":
+            return _row_entries(source.place, table.rows(source)), False
+    if options.whole_files or options.title is not None:
+        return _whole_text(source.place, source.text(), options), True
+    if source.place == display_name(STANDARD_STREAM) and "\n" in source.opening.strip():
+        log.info("Each line of plain text is an article. To tag all the lines as one abstract, give its --title")
+    return _line_entries(source.place, source.text()), True
+
+
+def _format_of(source: Source, table: Table) -> str:
     if source.head.startswith(b"PAR1") or source.suffix == ".parquet":
-        from causal_tagger.formats.parquet import parquet_entries
-
-        return parquet_entries(source, options), False
-    if source.head.startswith(table.ZIP_SIGNATURE):
-        return _row_entries(source.place, table.workbook_rows(source, columns, optional)), False
-    if jsonl.looks_like_json(source):
-        return jsonl.json_entries(source, options), False
-    head, text = source.text()
-    if head.lstrip().startswith("<doc id="):
-        return doc_entries(source.place, text), False
-    if _XML.match(head) or source.suffix.startswith(".xml"):
-        from causal_tagger.formats.wikipedia import dump_entries
-
-        text.detach()  # type: ignore[attr-defined]
-        return dump_entries(source), False
-    if source.suffix == ".ann":
-        raise InputError(f"{source.place}: brat files are read together; give the folder that holds them")
-    if source.suffix in (".xls", ".xlsx", ".pdf") or len(_CONTROL.findall(head)) > 1 + len(head) // 100:
+        return "parquet"
+    if source.head.startswith(ZIP_SIGNATURE):
+        return "table"
+    if source.head.startswith(b"<mediawiki"):
+        return "dump"
+    if source.suffix in (".xls", ".xlsx", ".pdf") or _is_binary(source.opening):
         raise InputError(
             f"{source.place}: not a format that can be read; save it as UTF-8 text, CSV, xlsx or JSON Lines"
         )
-    is_table = source.suffix in _TABLE_SUFFIXES or options.named_columns()
-    if is_table or len(table.delimited_header(head, columns, optional)[0]) > 1:
-        return _row_entries(source.place, table.delimited_rows(source.place, head, text, columns, optional)), False
-    is_whole = options.whole_files or options.title is not None
-    if not is_whole and source.place == display_name(STANDARD_STREAM) and "\n" in head.strip():
-        log.info("Each line of plain text is an article. To tag all the lines as one abstract, give its --title")
-    return (_whole_text(source.place, text, options) if is_whole else _line_entries(source.place, text)), True
+    if jsonl.looks_like_json(source):
+        return "json"
+    if source.opening.lstrip().startswith("<doc id="):
+        return "doc"
+    if _XML.match(source.opening) or source.suffix.startswith(".xml"):
+        return "dump"
+    if TRIPLES_HEADER.search(source.opening.partition("\n")[0]):
+        raise InputError(f"{source.place} holds triples, not articles; give their articles, and this as --triples")
+    if source.suffix == ".ann":
+        raise InputError(f"{source.place}: brat files are read together; give the folder that holds them")
+    if conll.looks_like_conll(source):
+        return "conll"
+    is_table = source.suffix in _TABLE_SUFFIXES or table.options.named_columns() or table.fits(source)
+    return "table" if is_table else "text"
 
 
-def _row_entries(place: str, rows: Iterator[table.Row | InputError]) -> Iterator[Entry]:
+def _is_binary(head: str) -> bool:
+    return len(_CONTROL.findall(head)) > 1 + len(head) // 100
+
+
+def _row_entries(place: str, rows: Iterator[Row | InputError]) -> Iterator[Entry]:
+    is_first = True
     for row in rows:
         if isinstance(row, InputError):
             yield failure(row)
-        else:
-            yield Entry(f"{place}, line {row.line}", partial(_row_article, row), len(row.cells["text"]))
+            continue
+        if is_first and "title" not in row.cells and row.others:
+            names = ", ".join(row.others)
+            log.warning(
+                "%s: no column is known as the title. If one of %.80s is, name it with --title-column", place, names
+            )
+        is_first = False
+        yield Entry(f"{place}, line {row.line}", partial(_row_article, row), len(row.cells["text"]))
 
 
-def _row_article(row: table.Row) -> Article:
+def _row_article(row: Row) -> Article:
     others = {f"original_{key}" if key in _OUR_KEYS else key: cell for key, cell in row.others.items()}
     return Article(row.cells.get("id", "").strip(), row.cells.get("title", "").strip(), row.cells["text"], extra=others)
 

@@ -1,12 +1,13 @@
 """JSON Lines, JSON arrays and indented JSON: our own records, and other tools' that can be told by their keys."""
 
-import codecs
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from decimal import Decimal
+from functools import lru_cache, partial
 from pathlib import PurePath
 from typing import IO, Any
 
@@ -14,10 +15,11 @@ import orjson
 
 from causal_tagger.errors import InputError
 from causal_tagger.formats import annotation_tools, extracts
-from causal_tagger.formats.entries import Entry, ReadOptions
+from causal_tagger.formats.columns import candidates, match_columns
+from causal_tagger.formats.entries import Entry
 from causal_tagger.formats.files import HEAD_BYTES, MAX_RECORD, Source, bounded_lines, check_decoded
-from causal_tagger.formats.table import match_columns
-from causal_tagger.records import Article, Record
+from causal_tagger.formats.options import ReadOptions
+from causal_tagger.records import Article, Record, is_missing
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
@@ -26,17 +28,20 @@ _RECORD_AFTER_A_BROKEN_LINE = re.compile(r'[^\n]*\n\{\s*"[^"\n]+"\s*:')
 # An array, or an object whose first line leaves it open and whose second does not start another.
 _SPREAD_OVER_LINES = re.compile(r'\s*(\[|\{([^\n]*[,\[{])?[ \t\r]*\n\s*("|[ \t]\{))')
 _CIRRUS_ACTION = re.compile(r'\{\s*"index"\s*:\s*\{(?:[^{}]{0,99}"_id"\s*:\s*"?([^",}]*+))?[^{}]{0,99}\}\s*\}\s*')
+_LONG_NUMBER = re.compile(r"\d[\d.]{15}|\de[+-]?\d{3}", re.IGNORECASE)
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
 def looks_like_json(source: Source) -> bool:
-    head = _head(source)
+    head = source.opening
     return source.suffix in SUFFIXES or bool(_OPENING.match(head) or _RECORD_AFTER_A_BROKEN_LINE.match(head))
 
 
 def json_entries(source: Source, options: ReadOptions) -> Iterator[Entry]:
-    text = io.TextIOWrapper(source, json.detect_encoding(source.head), "surrogateescape")
-    records = _values(text, source.place) if _SPREAD_OVER_LINES.match(_head(source)) else _lines(text)
+    text = io.TextIOWrapper(source, source.encoding, "surrogateescape")
+    first_paragraphs = extracts.lacks_headings(source, options)
+    records = _values(text, source.place) if _SPREAD_OVER_LINES.match(source.opening) else _lines(text)
     worker = None
     page_id = ""
     for count, (place, raw) in enumerate(records):
@@ -45,16 +50,16 @@ def json_entries(source: Source, options: ReadOptions) -> Iterator[Entry]:
             continue
         if count == 0:
             with suppress(InputError):
-                worker = PurePath(source.place).stem if annotation_tools.is_export(_decode(raw)) else None
-        parse = partial(_article, raw, options, page_id, worker)
+                worker = PurePath(source.place).stem if annotation_tools.is_export(decode(raw)) else None
+        parse = partial(_article, raw, options, page_id, worker, first_paragraphs)
         yield Entry(f"{source.place}, {place}", parse, len(raw), is_ballot=worker is not None)
         page_id = ""
 
 
-def article_from(record: Any, options: ReadOptions) -> Article | None:
+def article_from(record: Any, options: ReadOptions, first_paragraph: bool = False) -> Article | None:
     """The article in a decoded JSON or Parquet record, whatever its keys are called."""
     if isinstance(record, dict) and not options.named_columns():
-        record = extracts.lead_record(record)
+        record = extracts.lead_record(record, first_paragraph=first_paragraph)
         if record is None:
             return None
     return _with_our_keys(record, options)
@@ -63,7 +68,7 @@ def article_from(record: Any, options: ReadOptions) -> Article | None:
 def json_line(article: Article) -> bytes:
     try:
         return orjson.dumps(
-            article.to_record(), default=str, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+            article.to_record(), default=_unusual, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
         )
     except TypeError as error:
         raise InputError(f"record {article.id} cannot be written as JSON ({error})") from None
@@ -77,10 +82,6 @@ def write_json(articles: Iterable[Article], output: IO[bytes]) -> None:
     output.write(b"[")
     output.writelines((b",\n" if i else b"\n") + json_line(article)[:-1] for i, article in enumerate(articles))
     output.write(b"\n]\n")
-
-
-def _head(source: Source) -> str:
-    return codecs.decode(source.head, json.detect_encoding(source.head), "replace")
 
 
 def _lines(text: IO[str]) -> Iterator[tuple[str, str]]:
@@ -117,36 +118,76 @@ def _values(text: IO[str], name: str) -> Iterator[tuple[str, str]]:
         start, line = end, line + buffer.count("\n", start, end)
 
 
-def _decode(raw: str) -> Any:
+def decode(raw: str) -> Any:
+    """Unlike orjson, this loses no digit and no repeated key, and takes the NaN that Python and pandas write."""
     if len(raw) > MAX_RECORD:
         raise InputError(f"the record is over the limit of {MAX_RECORD:,} characters; split it")
     try:
-        return orjson.loads(raw)
-    except orjson.JSONDecodeError as error:
-        check_decoded(raw)
+        value = (_EXACT if _LONG_NUMBER.search(raw) else _USUAL).decode(check_decoded(raw))
+        if _SURROGATE.search(raw):
+            orjson.dumps(value, default=_unusual)
+    except json.JSONDecodeError as error:
         raise InputError(f"broken JSON ({error.msg} at character {error.pos + 1}); mend or remove the record") from None
+    except (RecursionError, orjson.JSONEncodeError):
+        raise InputError("broken JSON (too deep, or half a surrogate pair); mend or remove the record") from None
+    return value
 
 
-def _article(raw: str, options: ReadOptions, page_id: str, worker: str | None) -> Article | None:
-    record = _decode(raw)
+def _object(pairs: list[tuple[str, Any]]) -> Record:
+    if len(record := dict(pairs)) < len(pairs):
+        repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise InputError(f"the key {repeated!r:.40} is given twice; remove or rename one")
+    return record
+
+
+def _exact_float(digits: str) -> float | Decimal:
+    return float(digits) if Decimal(repr(float(digits))) == Decimal(digits) else Decimal(digits)
+
+
+def _unusual(value: object) -> object:
+    return orjson.Fragment(str(value)) if isinstance(value, Decimal) and value.is_finite() else str(value)
+
+
+_USUAL = json.JSONDecoder(object_pairs_hook=_object, parse_constant=lambda _: None)
+_EXACT = json.JSONDecoder(
+    object_pairs_hook=_object,
+    parse_constant=lambda _: None,
+    parse_int=lambda digits: int(digits) if len(digits) < 21 and -(2**63) <= int(digits) < 2**64 else Decimal(digits),
+    parse_float=_exact_float,
+)
+
+
+def _article(raw: str, options: ReadOptions, page_id: str, worker: str | None, first_paragraph: bool) -> Article | None:
+    record = decode(raw)
     if worker is not None and annotation_tools.is_export(record):
-        article = _with_our_keys(annotation_tools.article_fields(record), options)
-        return annotation_tools.add_votes(article, record, worker, options.doccano_utf16)
+        article = _with_our_keys(annotation_tools.article_fields(record, options), options)
+        return annotation_tools.add_votes(article, record, worker, options)
     if page_id and isinstance(record, dict):
         record.setdefault("page_id", page_id)
-    return article_from(record, options)
+    return article_from(record, options, first_paragraph)
 
 
 def _with_our_keys(record: Any, options: ReadOptions) -> Article:
-    named = options.named_columns()
-    if isinstance(record, dict) and (named or "text" not in record or "title" not in record):
-        keys = list(record)
-        ours = {keys[position]: name for name, position in match_columns(keys, options.columns()).items()}
-        for name in options.columns().keys() - options.optional_columns() - set(ours.values()):
-            wanted = named[name][0] if name in named else name
-            raise InputError(f'"{wanted}" is missing (found: {", ".join(keys):.80}); name its key with --{name}-column')
-        record = _renamed(record, ours)
+    if isinstance(record, dict):
+        record = _renamed(record, _our_keys(tuple(record), options))
+        record |= {key: None for key in ("id", "title") if is_missing(record.get(key))}
     return Article.from_record(record)
+
+
+@lru_cache(maxsize=64)
+def _our_keys(keys: tuple[str, ...], options: ReadOptions) -> dict[str, str]:
+    named = options.named_columns()
+    # A record has no need of an id, so of two possible ones neither is taken.
+    columns = {
+        name: own
+        for name, own in options.columns.items()
+        if name != "id" or "id" in keys or len(candidates(keys, own)) < 2
+    }
+    ours = {keys[position]: name for name, position in match_columns(keys, columns).items()}
+    for name in options.columns.keys() - options.optional_columns() - set(ours.values()):
+        wanted = named[name][0] if name in named else name
+        raise InputError(f'"{wanted}" is missing (found: {", ".join(keys):.80}); name its key with --{name}-column')
+    return ours
 
 
 def _renamed(record: Record, ours: dict[str, str]) -> Record:

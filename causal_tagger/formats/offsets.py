@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from causal_tagger.errors import InputError
@@ -29,6 +29,12 @@ def ruler(text: str, *, utf16: bool = False, crlf_as_one: bool = False, bom: boo
         if not (crlf_as_one and character == "\n" and text[i - 1 : i] == "\r"):
             points += [i, None] if utf16 and character > "\uffff" else [i]
     return [*points, len(text)]
+
+
+def grapheme_ruler(text: str) -> Ruler:
+    import regex
+
+    return [0, *accumulate(map(len, regex.findall(r"\X", text)))]
 
 
 def measured(fragments: list[tuple[int, int]], points: Ruler) -> list[Mark] | None:

@@ -1,6 +1,6 @@
 """Parquet: articles in, a row for each span out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import IO
@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from causal_tagger.errors import InputError
-from causal_tagger.formats.entries import Entry, ReadOptions
+from causal_tagger.formats.columns import match_columns
+from causal_tagger.formats.entries import Entry
 from causal_tagger.formats.files import HEAD_BYTES, Source, damaged
 from causal_tagger.formats.jsonl import article_from
-from causal_tagger.formats.table import match_columns
-from causal_tagger.formats.triples import Triple, triples
-from causal_tagger.records import Article
+from causal_tagger.formats.options import ReadOptions
+from causal_tagger.formats.triples import Triple
 
 _READ_ROWS = 256
 _WRITE_ROWS = 20_000
@@ -24,9 +24,11 @@ _SCHEMA = pa.schema([(name, _NUMBERS.get(name, pa.string())) for name in Triple.
 
 def parquet_entries(source: Source, options: ReadOptions) -> Iterator[Entry]:
     try:
-        file = pq.ParquetFile(source.random_access(), buffer_size=HEAD_BYTES, pre_buffer=False)
+        file = pq.ParquetFile(
+            source.random_access(), buffer_size=HEAD_BYTES, pre_buffer=False, page_checksum_verification=True
+        )
         names = file.schema_arrow.names
-        if "text" not in match_columns(names, options.columns()):
+        if "text" not in match_columns(names, options.columns):
             raise InputError(f"none of its columns ({', '.join(names):.80}) is the text; name it with --text-column")
         records = (row for batch in file.iter_batches(_READ_ROWS, use_threads=False) for row in batch.to_pylist())
         for number, record in enumerate(records, 1):
@@ -43,8 +45,8 @@ def triple_table(rows: Iterable[Triple]) -> pa.Table:
     return pa.Table.from_pylist([row._asdict() for row in rows], _SCHEMA)
 
 
-def write_parquet(articles: Iterable[Article], output: IO[bytes]) -> None:
-    rows = triples(articles)
-    with pq.ParquetWriter(output, _SCHEMA) as writer:
-        while group := triple_table(islice(rows, _WRITE_ROWS)):
-            writer.write_table(group)
+def write_parquet(output: IO[bytes], header: Sequence[str], rows: Iterator[tuple[object, ...]]) -> None:
+    schema = pa.schema([(name, _NUMBERS.get(name, pa.string())) for name in header])
+    with pq.ParquetWriter(output, schema, write_page_checksum=True) as writer:
+        while group := list(islice(rows, _WRITE_ROWS)):
+            writer.write_table(pa.table(list(map(list, zip(*group, strict=True))), schema=schema))

@@ -1,29 +1,26 @@
-"""Rows of CSV, TSV and xlsx files as people save them, and CSV that is safe to open in a spreadsheet."""
+"""Rows of CSV, TSV and xlsx files. Every row and column is read, passed through, or reported with its place."""
 
-import codecs
-import csv
 import io
 import re
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from causal_tagger.errors import InputError, log
-from causal_tagger.formats.files import PathLike, Source, bounded_lines, check_decoded, reading
-from causal_tagger.records import MAX_CHARACTERS
-
-Columns = Mapping[str, Sequence[str]]
-"""For each column wanted, the headers that it may have. The first wins where a table has several of them."""
-Line = tuple[int, list[str] | InputError]
+from causal_tagger.formats.columns import Columns, candidates, column_key, match_columns
+from causal_tagger.formats.delimited import DELIMITERS, Line, as_written, split_lines
+from causal_tagger.formats.files import PathLike, Source, bounded_lines, reading
+from causal_tagger.formats.options import ReadOptions
 
 # Captions and notes may stand above the header.
 HEADER_ROWS = 30
 ZIP_SIGNATURE = b"PK\x03\x04"
-_DELIMITERS = ",\t;|"
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
+_LONGEST_HEADER = 100
+
+
+class Uncomputed(str):
+    """A workbook's formula that was saved without its value."""
 
 
 class Row(NamedTuple):
@@ -34,21 +31,150 @@ class Row(NamedTuple):
     """The remaining columns, under their headers."""
 
 
-def read_rows(path: PathLike, columns: Columns, *, optional: Collection[str] = ()) -> Iterator[Row]:
-    """Stream a table's rows, with the wanted cells stripped. Empty rows are left out.
+@dataclass(frozen=True)
+class Table:
+    """What is wanted of a table. Headers match whatever their case, width, spacing and order."""
 
-    Headers match whatever their case, width, spacing and order:
-    `read_rows(path, {"task": ["task", "item"], "note": ["note"]}, optional=["note"])`.
-    """
-    with reading(path) as source:
-        is_workbook = source.head.startswith(ZIP_SIGNATURE)
-        rows = (
-            workbook_rows(source, columns, optional)
-            if is_workbook
-            else delimited_rows(source.place, *source.text(), columns, optional)
+    columns: Columns
+    optional: Collection[str]
+    options: ReadOptions
+
+    def read(self, path: PathLike) -> Iterator[Row]:
+        """For a table of names and labels, whose cells are stripped. A bad row raises."""
+        with reading(path, self.options.encoding) as source:
+            for row in map(checked, self.rows(source)):
+                yield row._replace(cells={name: as_written(cell).strip() for name, cell in row.cells.items()})
+
+    def rows(self, source: Source) -> Iterator[Row | InputError]:
+        """A bad row is yielded as its error, so that the caller can go on."""
+        if source.head.startswith(ZIP_SIGNATURE):
+            yield from self._workbook_rows(source)
+            return
+        header, delimiter = self._delimited_header(source.opening)
+        if not header:
+            raise self._no_header(source.place, source.opening.strip().partition("\n")[0].strip())
+        spaced = len(header) > 1 and bool(
+            re.search(f'{re.escape(delimiter)} +"?{re.escape(header[1])}', source.opening)
         )
-        for row in map(checked, rows):
-            yield Row(row.line, {name: cell.strip() for name, cell in row.cells.items()}, row.others)
+        lines = split_lines(bounded_lines(source.text()), delimiter, spaced=spaced, quoting=self.options.quoting)
+        yield from self._rows(f"{source.place}, line", lines)
+
+    def fits(self, source: Source) -> bool:
+        """For a file whose name does not say. Prose may hold a line like a header, but no row like it follows."""
+        header, delimiter = self._delimited_header(source.opening)
+        if len(header) < 2 or any("。" in cell for cell in header):
+            return False
+        lines = (cells for _, cells in self._split(source.opening, delimiter) if cells)
+        next(cells for cells in lines if cells == header)
+        following = list(islice(lines, 5))
+        return not following or any(isinstance(cells, InputError) or len(cells) > 1 for cells in following)
+
+    def _split(self, head: str, delimiter: str) -> Iterator[Line]:
+        return split_lines(io.StringIO(head, newline=""), delimiter, spaced=True, quoting=self.options.quoting)
+
+    def _delimited_header(self, head: str) -> tuple[list[str], str]:
+        """The header's cells (none if there is no header) and the separator that splits it best."""
+        headers = {mark: self._header(self._split(head, mark))[1] for mark in DELIMITERS}
+        delimiter = max(headers, key=lambda mark: len(headers[mark]))
+        return headers[delimiter], delimiter
+
+    def _is_header(self, cells: Sequence[str]) -> bool:
+        short = [cell for cell in cells if len(cell) <= _LONGEST_HEADER]
+        return all(candidates(short, aliases) for name, aliases in self.columns.items() if name not in self.optional)
+
+    def _header(self, lines: Iterable[Line]) -> tuple[int, list[str]]:
+        """The first row that names the columns needed, or (0, []). One cell alone may be a caption above another."""
+        found = [
+            (n, cells) for n, cells in islice(lines, HEADER_ROWS) if isinstance(cells, list) and self._is_header(cells)
+        ]
+        return next((line for line in found if _filled(line[1]) > 1), found[0] if found else (0, []))
+
+    def _workbook_rows(self, source: Source) -> Iterator[Row | InputError]:
+        """The rows of every visible sheet that has the header."""
+        from causal_tagger.formats.workbook import sheets
+
+        passed_over, first_rows, found = [], [], False
+        for name, lines in sheets(source):
+            top = list(islice(lines, HEADER_ROWS))
+            if self._header(top)[0]:
+                found = True
+                yield from self._rows(f'{source.place}, sheet "{name}", row', chain(top, lines))
+            elif filled := [", ".join(cells) for _, cells in top if any(cells)]:
+                passed_over.append(name)
+                first_rows.append(filled[0])
+        if not found:
+            raise self._no_header(source.place, "".join(first_rows[:1]))
+        if passed_over:
+            log.warning("%s: left out the sheets that lack the header: %s", source.place, ", ".join(passed_over))
+
+    def _no_header(self, place: str, first_row: str) -> InputError:
+        if "\ufffd" in first_row:
+            return InputError(
+                f"{place}, line 1: some bytes are not text; save the file as UTF-8, or give its --encoding"
+            )
+        needed = [name for name in self.columns if name not in self.optional]
+        listed = " and ".join(f"{name} ({', '.join(self.columns[name])})" for name in needed)
+        options = ", ".join(f"--{name}-column" for name in needed if hasattr(self.options, f"{name}_column"))
+        remedy = f"; name others with {options}" if options else ""
+        return InputError(
+            f"{place}: no header row has a column for {listed}; the table begins {first_row[:60]!r}{remedy}"
+        )
+
+    def _rows(self, place: str, lines: Iterator[Line]) -> Iterator[Row | InputError]:
+        top = list(islice(lines, HEADER_ROWS))
+        header_line, header = self._header(top)
+        if not header:
+            raise InputError(f"{place} 1: the header is not readable; check its quotation marks and --encoding")
+        if above := [n for n, cells in top if n < header_line and (isinstance(cells, InputError) or _filled(cells))]:
+            log.info("%s %s: passed over what stands above the header", place, ", ".join(map(str, above)))
+        layout, after_gap = _Layout(self, header, f"{place} {header_line}"), False
+        for number, cells in (line for line in chain(top, lines) if line[0] > header_line):
+            if isinstance(cells, InputError):
+                yield InputError(f"{place} {number}: {cells}")
+            elif not _filled(cells):
+                after_gap = True
+            elif cells == header:
+                continue
+            elif (
+                after_gap and _filled(cells) == 1 and not any("".join(cells[i : i + 1]).strip() for i in layout.needed)
+            ):
+                log.warning("%s %d: passed over the note %.40r", place, number, "".join(cells).strip())
+            elif after_gap and _filled(cells) > 1 and self._is_header(cells):
+                if sorted(map(column_key, cells)) != sorted(map(column_key, header)):
+                    log.warning("%s %d: another table begins, with other columns; it is left out", place, number)
+                    return
+                header, layout = cells, _Layout(self, cells, f"{place} {number}")
+            else:
+                after_gap = False
+                yield layout.row(number, cells, place)
+
+
+class _Layout:
+    """Where a header puts each column."""
+
+    def __init__(self, table: Table, header: list[str], place: str) -> None:
+        try:
+            self._positions = match_columns(header, table.columns)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+        self.needed = [i for name, i in self._positions.items() if name not in table.optional]
+        self._header = header
+        self._others: dict[str, int] = {}
+        for i, name in enumerate(map(str.strip, header)):
+            if i not in self._positions.values():
+                self._others[name if name and name not in self._others else f"{name or 'column'}_{i + 1}"] = i
+
+    def row(self, number: int, cells: list[str], place: str) -> Row | InputError:
+        width = len(self._header)
+        if len(cells) <= max(self.needed, default=-1) or _filled(cells[width:]):
+            remedy = "give each column a header, and quote any cell that holds the separator or a line break"
+            return InputError(f"{place} {number}: {len(cells)} cells under a header of {width}; {remedy}")
+        cells += [""] * (width - len(cells))
+        wanted = {name: cells[i] for name, i in self._positions.items()}
+        for name in (name for name, cell in wanted.items() if isinstance(cell, Uncomputed)):
+            return InputError(f"{place} {number}: the {name} is a formula with no saved value; save it again in Excel")
+        others = {name: str(cells[i]) for name, i in self._others.items() if cells[i] or self._header[i].strip()}
+        return Row(number, wanted, others)
 
 
 def checked(row: Row | InputError) -> Row:
@@ -57,136 +183,5 @@ def checked(row: Row | InputError) -> Row:
     return row
 
 
-def write_rows(output: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[object]], *, bom: bool = True) -> None:
-    """Write CSV in which no cell is a live formula. Without the byte-order mark, Excel reads it as Shift_JIS."""
-    output.write(codecs.BOM_UTF8 if bom else b"")
-    writer = csv.writer(codecs.getwriter("utf-8")(output))
-    writer.writerows(map(_inert, row) for row in chain([header], rows))
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
-
-
-@lru_cache(maxsize=256)
-def _key(header: str) -> str:
-    return re.sub(r"[\s_\-.\ufeff]", "", unicodedata.normalize("NFKC", header).casefold())
-
-
-def match_columns(headers: Sequence[str], columns: Columns) -> dict[str, int]:
-    """The position of each wanted column that is among the headers."""
-    keys = [_key(header) for header in headers]
-    positions = {}
-    for name, aliases in columns.items():
-        wanted = [_key(alias) for alias in aliases]
-        found = [i for i, key in enumerate(keys) if key == wanted[0]]
-        found = found or [i for i, key in enumerate(keys) if key in wanted]
-        if len(found) > 1:
-            rivals = " and ".join(f'"{headers[i]}"' for i in found)
-            raise InputError(f"{rivals} could each be the {name} column; name the one to use, or rename the other")
-        if found:
-            positions[name] = found[0]
-    return positions
-
-
-def _header(lines: Iterable[Line], columns: Columns, optional: Collection[str]) -> tuple[int, list[str]]:
-    """The line and cells of the first row that names most of the columns, or (0, []) if none names all it must."""
-    wanted = {name: set(map(_key, aliases)) for name, aliases in columns.items()}
-    best: tuple[int, list[str]] = (0, [])
-    most = 0
-    for number, cells in islice(lines, HEADER_ROWS):
-        if isinstance(cells, list):
-            keys = set(map(_key, cells))
-            named = {name for name in columns if keys & wanted[name]}
-            if len(named) > most and named.issuperset(columns.keys() - optional):
-                best, most = (number, cells), len(named)
-    return best
-
-
-def _split(text: Iterable[str], delimiter: str, spaced: bool) -> Iterator[Line]:
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_CHARACTERS))
-    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=spaced, strict=True)
-    while True:
-        number = reader.line_num + 1
-        try:
-            cells = next(reader)
-            check_decoded("".join(cells))
-            yield number, cells
-        except StopIteration:
-            return
-        except InputError as error:
-            yield number, error
-        except csv.Error as error:
-            extent = f" by line {reader.line_num}" if reader.line_num > number else ""
-            yield number, InputError(f'{error}{extent}; close each quoted cell, and write a " inside one as ""')
-
-
-def delimited_header(head: str, columns: Columns, optional: Collection[str]) -> tuple[list[str], str]:
-    """The header's cells (none if there is no header) and the separator that splits it best."""
-    headers = {
-        mark: _header(_split(io.StringIO(head, newline=""), mark, True), columns, optional) for mark in _DELIMITERS
-    }
-    delimiter = max(headers, key=lambda mark: len(headers[mark][1]))
-    return headers[delimiter][1], delimiter
-
-
-def delimited_rows(
-    place: str, head: str, text: IO[str], columns: Columns, optional: Collection[str]
-) -> Iterator[Row | InputError]:
-    """A bad row is yielded as its error, so that the caller can go on."""
-    header, delimiter = delimited_header(head, columns, optional)
-    if not header:
-        raise _no_header(place, head.strip().partition("\n")[0].strip(), columns, optional)
-    spaced = len(header) > 1 and bool(re.search(f'{re.escape(delimiter)} +"?{re.escape(header[1])}', head))
-    yield from _rows(f"{place}, line", _split(bounded_lines(text), delimiter, spaced), columns, optional)
-
-
-def workbook_rows(source: Source, columns: Columns, optional: Collection[str]) -> Iterator[Row | InputError]:
-    """The rows of every visible sheet that has the header."""
-    from causal_tagger.formats.workbook import sheets
-
-    passed_over, first_rows, found = [], [], False
-    for name, lines in sheets(source):
-        top = list(islice(lines, HEADER_ROWS))
-        if _header(top, columns, optional)[0]:
-            found = True
-            yield from _rows(f'{source.place}, sheet "{name}", row', chain(top, lines), columns, optional)
-        elif filled := [", ".join(cells) for _, cells in top if any(cells)]:
-            passed_over.append(name)
-            first_rows.append(filled[0])
-    if not found:
-        raise _no_header(source.place, "".join(first_rows[:1]), columns, optional)
-    if passed_over:
-        log.warning("%s: left out the sheets that lack the header: %s", source.place, ", ".join(passed_over))
-
-
-def _no_header(place: str, first_row: str, columns: Columns, optional: Collection[str]) -> InputError:
-    needed = " and ".join(f"{name} ({', '.join(columns[name])})" for name in columns if name not in optional)
-    return InputError(f"{place}: no header row has a column for {needed}; the table begins {first_row[:60]!r}")
-
-
-def _rows(place: str, lines: Iterator[Line], columns: Columns, optional: Collection[str]) -> Iterator[Row | InputError]:
-    top = list(islice(lines, HEADER_ROWS))
-    header_line, header = _header(top, columns, optional)
-    try:
-        positions = match_columns(header, columns)
-    except InputError as error:
-        raise InputError(f"{place} {header_line}: {error}") from None
-    if not positions:
-        raise InputError(f"{place} 1: the header is not readable; check its quotation marks")
-    others = {name.strip(): i for i, name in enumerate(header) if name.strip() and i not in positions.values()}
-    width, needed = len(header), max((i + 1 for name, i in positions.items() if name not in optional), default=0)
-    for number, cells in chain(top, lines):
-        if number <= header_line or cells == header:
-            continue
-        if isinstance(cells, InputError):
-            yield InputError(f"{place} {number}: {cells}")
-        elif not "".join(cells).strip():
-            continue
-        elif len(cells) < needed or (len(cells) > width and "".join(cells[width:]).strip()):
-            remedy = "quote any cell that holds the separator or a line break"
-            yield InputError(f"{place} {number}: {len(cells)} cells under a header of {width}; {remedy}")
-        else:
-            cells += [""] * (width - len(cells))
-            wanted = {name: cells[i] for name, i in positions.items()}
-            yield Row(number, wanted, {name: cells[i] for name, i in others.items()})
+def _filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())

@@ -6,14 +6,17 @@ Most of a lead is an infobox to be thrown away, so one pass over the brackets do
 import html
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from causal_tagger.errors import InputError
+from causal_tagger.formats import templates
+from causal_tagger.formats.templates import CLOSE, GAP, OPEN, SUBSCRIPTS, SUPERSCRIPTS
 
 MAX_NESTING = 100
 
 _REDIRECT = re.compile(r"\s*[#＃](redirect|転送|リダイレクト)", re.IGNORECASE)
 _COMMENT = r"<!--(?s:.*?)(?:-->|\Z)"
-_COMMENT_OR_HEADING = re.compile(rf"{_COMMENT}|(\n==[^\n]+==)")
+_COMMENT_OR_HEADING = re.compile(rf"{_COMMENT}|(\n==[^\n]+==|\n=[^\n]+=[ \t]*(?=\n|\Z))")
 _HIDDEN_TAGS = (
     "ref|references|gallery|imagemap|timeline|table|score|graph|mapframe|templatestyles|syntaxhighlight|includeonly"
 )
@@ -25,25 +28,37 @@ _CLOSERS = {"{{": "}}", "[[": "]]", "{|": "|}"}
 
 _FILE_OR_CATEGORY = re.compile(r"\s*(file|image|category|ファイル|画像|カテゴリ)\s*:", re.IGNORECASE)
 _OTHER_LANGUAGE = re.compile(r"([a-z]{2,3}(-[a-z-]+)?|simple):")
-_NAMED_ARGUMENT = re.compile(r"\s*([\w-]+(?: [\w-]+)*)\s*=(.*)", re.DOTALL)
-# Templates that show one of their arguments, or all of them. The rest are boxes, notices and citations.
-_SHOWS_FIRST = re.compile(
-    r"lang-.+|ipa.*|en|de|fr|es|it|nl|pt|ru|la|el|ar|ko|zh|仮リンク|ill2?|illm|日本語版にない記事リンク|ruby|ルビ|.+範囲"
-    r"|nowrap|nobr|small|smaller|big|larger|sub|sup|em|strong|b|i|u|math|mvar|abbr|unicode|snamei?|学名"
-    r"|jis2004フォント|補助漢字フォント|cp932フォント|拡張漢字|linktext|visible anchor|vanc|val|和暦|簡体字|繁体字"
+_NAMED_LINE = re.compile(r"\A\s*[\w -]+=[^\n]*(?=\n)")
+_TAGS = (
+    "a|abbr|b|bdi|big|blockquote|center|cite|code|dd|del|div|dl|dt|em|font|h[1-6]|hr|i|ins|kbd|li|mark|noinclude|nowiki|ol"
+    "|onlyinclude|p|poem|q|r[bpt]|ref|ruby|s|samp|section|small|span|strike|strong|su[bp]|t[dhrt]|table|time|u|ul|var|wbr"
 )
-_SHOWS_LAST = {"lang", "langx", "rtl-lang", "transl", "transliteration", "llang", "color", "fontsize", "font color"}
-_SHOWS_ALL = {"chem", "chem2", "化学式"}
-_SYMBOLS = {"!": "|", "=": "=", "ndash": "–", "mdash": "—", "nbsp": " ", "・": "・"}
+_MARKS = re.compile("[\x01-\x05\U000f0000-\U000ffffd]")
+# A link's words stand between a private character, which numbers its target, and this one.
+_FIRST_TARGET, _LINK_END = 0xF0000, "\x04"
+_MOST_LINKS = 60_000
 
-_TIDYING = [
+Link = tuple[int, int, str]
+"""Its start and end in the text, and its target."""
+
+_TIDYING: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
         (r"^:+ *''.*", ""),  # a note on what the page is about
         (r"^[|!].*", ""),  # rows of a table that a template opened
         (r"\[(?:https?:)?//[^\s\[\]]++ *+([^\[\]\n]*+)\]", r"\1"),
+        (r"(?i:<sup>([\d+\-−]+)</sup>)", lambda match: match[1].translate(SUPERSCRIPTS)),
+        (r"(?i:(?<=\d)<sup>([^<>]*)</sup>)", r"^(\1)"),
+        (r"(?i:(?<=\d)<sub>(\d+)</sub>)", lambda match: match[1].translate(SUBSCRIPTS)),
+        (rf"(?<=\d){GAP}+(?=\d)", " "),
+        (GAP, ""),
         (r"(?i:<br\b[^<>]*>)", " "),
-        (r"'{2,}|</?[a-zA-Z][a-zA-Z0-9]*(?:[\s/][^<>]*)?>|__[A-Z目次非表示強制]+__|^[*#:;]+|^-{4,}", ""),
+        (
+            r"'{2,}|(?i:</?(?:TAGS)(?:\s+[a-z-]+\s*=[^<>]*|\s*/?)>)|__[A-Z目次非表示強制]+__|^[*#:;]+|^-{4,}".replace(
+                "TAGS", _TAGS
+            ),
+            "",
+        ),
         # What dropped templates leave of a parenthesis.
         (r"(?<=[（(])[ 、，,;；:：]+|(?<![ 、，,;；:：])[ 、，,;；:：]++(?=[）)])", ""),
         (r"（）| \(\)", ""),
@@ -56,15 +71,26 @@ class _Bracket:
     opener: str
     arguments: list[list[str]] = field(default_factory=lambda: [[]])
 
-    def shown(self) -> str:
+    def shown(self, targets: list[str] | None) -> str:
         if self.opener == "{|":
             return "\n"
         arguments = ["".join(pieces) for pieces in self.arguments]
-        return _template(*arguments) if self.opener == "{{" else _link(*arguments)
+        return templates.shown(*arguments) if self.opener == "{{" else _link(targets, *arguments)
+
+    def unclosed(self) -> str:
+        """The prose that follows is in the last argument, after whatever that argument's own line holds."""
+        last = "".join(self.arguments[-1])
+        return _NAMED_LINE.sub("", last) if len(self.arguments) > 1 else last
 
 
 def is_redirect(wikitext: str) -> bool:
     return bool(_REDIRECT.match(wikitext))
+
+
+def redirect_target(wikitext: str) -> str | None:
+    """None for a redirect to a section, which is about something narrower than its page."""
+    match = re.search(r"\[\[([^\[\]|]+)", wikitext[:1000])
+    return match[1].strip().replace("_", " ") if match and "#" not in match[1] else None
 
 
 def lead_section(wikitext: str) -> str:
@@ -73,14 +99,61 @@ def lead_section(wikitext: str) -> str:
 
 
 def plain_text(wikitext: str) -> str:
-    text = _LITERAL.sub(lambda match: match[2].translate(_MARKUP_AS_ENTITIES), _HIDDEN.sub("", wikitext))
-    text = _without_brackets(f"\n{text}")
+    return _stripped(wikitext, None)
+
+
+def linked_text(wikitext: str) -> tuple[str, list[Link]]:
+    """The same text, and its wikilinks."""
+    targets: list[str] = []
+    marked, links, opened = _stripped(wikitext, targets), [], []
+    for before, mark in enumerate(_MARKS.finditer(marked)):
+        if mark[0] != _LINK_END:
+            opened.append((mark.start() - before, ord(mark[0]) - _FIRST_TARGET))
+        elif opened:
+            start, number = opened.pop()
+            links += [(start, mark.start() - before, target) for target in targets[max(number, 0) : number + 1]]
+    return _MARKS.sub("", marked), links
+
+
+def _stripped(wikitext: str, targets: list[str] | None) -> str:
+    text = _HIDDEN.sub(lambda match: GAP if match[1] else "", _MARKS.sub("", wikitext))
+    text = _LITERAL.sub(lambda match: match[2].translate(_MARKUP_AS_ENTITIES), text)
+    text = "\n".join(map(_with_inline_words, _without_brackets(f"\n{text}", targets).split("\n")))
     for pattern, replacement in _TIDYING:
         text = pattern.sub(replacement, text)
-    return "\n".join(filter(None, map(str.strip, html.unescape(text).split("\n"))))
+    try:
+        return "\n".join(filter(None, map(str.strip, html.unescape(text).split("\n"))))
+    except ValueError:
+        raise InputError("a character reference (&#…) has thousands of digits") from None
 
 
-def _without_brackets(text: str) -> str:
+def _with_inline_words(line: str) -> str:
+    """An unknown template keeps its words within a sentence. On a line of its own, or before the headword, it is a box."""
+    if OPEN not in line:
+        return line.replace(CLOSE, "").lstrip(GAP)
+    depth = 0
+    pieces = re.split(f"([{OPEN}{CLOSE}])", line)
+    parts: list[tuple[bool, str]] = []
+    for piece in pieces:
+        if piece == OPEN and not depth:
+            parts.append((True, ""))
+        depth = max(0, depth + (piece == OPEN) - (piece == CLOSE))
+        if piece not in (OPEN, CLOSE):
+            parts.append((False, piece) if not depth else (True, parts.pop()[1] + piece))
+    prose = [i for i, (is_template, text) in enumerate(parts) if not is_template and text.strip(f" {GAP}")]
+    if not prose:
+        return ""
+    first = prose[0] if parts[prose[0]][1].lstrip(f" {GAP}").startswith("'''") else 0
+    ends_sentence = parts[prose[-1]][1].rstrip(f" {GAP}").endswith("。")
+    kept = (
+        text
+        for i, (_, text) in enumerate(parts)
+        if i >= first and (i <= prose[-1] or not ends_sentence or "。" in text)
+    )
+    return "".join(kept).lstrip(GAP)
+
+
+def _without_brackets(text: str, targets: list[str] | None) -> str:
     """Replace each template, link and table, innermost first, by what a reader of the page would see."""
     stack = [_Bracket("")]
 
@@ -98,38 +171,21 @@ def _without_brackets(text: str) -> str:
                 raise InputError(f"wikitext is nested over the limit of {MAX_NESTING} levels")
         elif mark and any(_CLOSERS.get(bracket.opener) == mark for bracket in stack):
             while _CLOSERS[stack[-1].opener] != mark:
-                close("".join(stack[-1].arguments[-1]))
-            close(stack[-1].shown())
+                close(stack[-1].unclosed())
+            close(stack[-1].shown(targets))
         elif mark in ("", "|"):
             stack[-1].arguments[-1].append(piece)
-    while len(stack) > 1:  # never closed: the prose that follows is in the last argument
-        close("".join(stack[-1].arguments[-1]))
+    while len(stack) > 1:
+        close(stack[-1].unclosed())
     return "".join(stack[0].arguments[0])
 
 
-def _link(target: str, *label: str) -> str:
+def _link(targets: list[str] | None, target: str, *label: str) -> str:
     if _FILE_OR_CATEGORY.match(target) or (not label and _OTHER_LANGUAGE.match(target)):
         return ""
-    return "|".join(label) or target.strip().removeprefix(":")
-
-
-def _template(name: str, *arguments: str) -> str:
-    name = name.strip().lower().replace("_", " ")
-    if name.startswith("formatnum:"):
-        return name.partition(":")[2]
-    is_reading = name.startswith("読み仮名")
-    if not (is_reading or name == "convert" or name in _SHOWS_LAST | _SHOWS_ALL or _SHOWS_FIRST.fullmatch(name)):
-        return _SYMBOLS.get(name, "")
-    matches = [_NAMED_ARGUMENT.fullmatch(argument) for argument in arguments]
-    named = {match[1]: match[2].strip() for match in matches if match}
-    words = [argument.strip() for argument, match in zip(arguments, matches, strict=True) if not match]
-    words += [named[key] for key in sorted(named) if key.isdigit()]
-    if not words:
-        return ""
-    if is_reading:
-        return f"{words[0]}（{'、'.join(filter(None, words[1:]))}）"
-    if name == "convert":
-        return " ".join(words[:2])
-    if name in _SHOWS_ALL:
-        return "".join(words)
-    return words[-1] if name in _SHOWS_LAST else named.get("label") or words[0]
+    words = "|".join(label) or target.strip().removeprefix(":")
+    # A link to a section is about something narrower than its page.
+    if targets is None or "#" in target or not words.strip() or len(targets) >= _MOST_LINKS:
+        return words
+    targets.append(html.unescape(_MARKS.sub("", target)[:300]).strip().replace("_", " "))
+    return f"{chr(_FIRST_TARGET + len(targets) - 1)}{words}{_LINK_END}"

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from causal_tagger.errors import InputError, log
-from causal_tagger.formats.files import replacing
 from causal_tagger.formats.folders import UNFINISHED
+from causal_tagger.formats.saving import replacing
 
 SAVE_SECONDS = 1.0
 
@@ -70,7 +70,7 @@ def spooling(output: Path, job: dict[str, str], *, resume: bool) -> Iterator[Spo
     from filelock import FileLock, Timeout
 
     folder = output.with_name(output.name + UNFINISHED)
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(0o700, parents=True, exist_ok=True)  # the output that it will replace may be private
     note, records = folder / "progress.json", folder / "records.unfinished"
     try:
         held = FileLock(folder / "lock").acquire(blocking=False)

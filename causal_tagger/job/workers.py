@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from causal_tagger.errors import InputError
@@ -30,7 +31,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 
 class TaggerChoice(NamedTuple):
-    folder: str
+    folder: Path
     device: str
     min_score: float | None
 
@@ -44,6 +45,8 @@ class Tagged:
     lines: list[bytes] = field(default_factory=list)
     spans: int = 0
     problems: list[str] = field(default_factory=list)
+    obstacles: list[tuple[str, str]] = field(default_factory=list)
+    """The place of each article that the tagger could make nothing of, and why."""
 
 
 def tag_entries(
@@ -52,7 +55,7 @@ def tag_entries(
     """If `pooled`, use up to `workers` processes, by default one a core. A small input never starts any."""
     batches = _batches(entries)
     ahead = list(islice(batches, 2 * BATCHES_A_WORKER))
-    if pooled and workers != 1 and len(ahead) == 2 * BATCHES_A_WORKER:
+    if pooled and workers != 1 and len(ahead) == 2 * BATCHES_A_WORKER and not _is_daemon():
         from loky import cpu_count  # unlike os.cpu_count, it heeds affinity and a container's quota
 
         workers = workers or cpu_count()
@@ -64,6 +67,13 @@ def tag_entries(
     tagger = _load(model)
     for batch in chain(ahead, batches):
         yield _tag(batch, tagger, model.min_score)
+
+
+def _is_daemon() -> bool:
+    """A worker of multiprocessing.Pool may start no process of its own."""
+    from multiprocessing import current_process
+
+    return current_process().daemon
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
@@ -94,7 +104,9 @@ def _tag(batch: list[Entry], tagger: "Tagger", min_score: float | None) -> Tagge
                 articles.append(article)
         except InputError as error:
             tagged.problems.append(str(error))
-    for place, article in zip(places, tagger.tag_many(articles, min_score=min_score), strict=True):
+    for place, (article, obstacle) in zip(places, tagger.tag_and_explain(articles, min_score=min_score), strict=True):
+        if obstacle:
+            tagged.obstacles.append((place, obstacle))
         try:
             tagged.lines.append(json_line(article))
             tagged.spans += len(article.spans or ())

@@ -1,20 +1,13 @@
 """Spans as coloured brackets in a terminal."""
 
-import re
 from collections.abc import Iterable, Sequence
 
+from causal_tagger.errors import printable
 from causal_tagger.records import Article, Span
 from causal_tagger.render.colours import colour
 from causal_tagger.render.segments import segments
 
-# Control characters could move the cursor or start an escape sequence; the bidirectional ones reorder the line.
-_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _BOLD, _DIM, _UNDERLINE = "1", "2", "4"
-
-
-def printable(text: str) -> str:
-    """A user's text on one line, with nothing in it that a terminal would obey."""
-    return _UNSAFE.sub(lambda match: " " if match[0] in "\r\n" else "\ufffd", text)
 
 
 def spans_text(text: str, spans: Iterable[Span], labels: Sequence[str] = (), *, coloured: bool = True) -> str:

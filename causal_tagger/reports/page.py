@@ -2,7 +2,8 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from causal_tagger.formats.files import PathLike, replacing
+from causal_tagger.formats.files import PathLike
+from causal_tagger.formats.saving import replacing
 from causal_tagger.render import html
 
 environment = Environment(

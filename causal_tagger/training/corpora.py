@@ -1,6 +1,6 @@
 """A run's labelled articles: read, given gold spans and split."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +14,7 @@ from causal_tagger.corpus.split import Parts, apart_from, divide, split_corpus
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_corpus
 from causal_tagger.formats.files import is_stream
-from causal_tagger.records import Article, ordered_labels
+from causal_tagger.records import UNPLACED, Article, ordered_labels
 from causal_tagger.resources import STARTER
 from causal_tagger.spans.candidates import Overlap
 
@@ -30,6 +30,7 @@ class SplitCorpus:
     repeat: float = 1
     empty: float = 1
     dev_weight: float = 1
+    read: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -76,24 +77,29 @@ class Corpora:
         return hashed.hexdigest()
 
     def describe(self, data: Data) -> list[dict[str, Any]]:
-        own = [describe_split(source.path, source.parts, data) for source in self.sources]
+        own = [describe_split(source.path, source.parts, replace(data, read=source.read)) for source in self.sources]
         return own + (self.parent.split.bequest() if self.parent else [])
 
 
 def load_corpora(config: Config, parent: Checkpoint | None = None) -> Corpora:
+    options = {key: _place(str(value)) if key == "triples" else value for key, value in config.data.read.items()}
+    if "triples" in options and len(config.data.corpus) > 1:
+        raise InputError("--triples goes with one --corpus, the articles that they came from")
     earlier = [parent.split] if parent else []
     read = {_place(path): _labelled(path, config.data) for path in config.data.corpus}
     pooled = split_corpus([article for articles in read.values() for article in articles], config.split, earlier)
     part_of = {id(article): part for part in PARTS for article in pooled[part]}
     corpora = Corpora(
         [
-            SplitCorpus(path, {part: [a for a in articles if part_of.get(id(a)) == part] for part in PARTS})
+            SplitCorpus(
+                path, {part: [a for a in articles if part_of.get(id(a)) == part] for part in PARTS}, read=options
+            )
             for path, articles in read.items()
         ],
         parent,
     )
     for extra in config.data.extra:
-        articles = list(apart_from(_labelled(extra.path, config.data), corpora.held_out()))
+        articles = list(apart_from(_labelled(extra.path, replace(config.data, read={})), corpora.held_out()))
         dev = []
         if extra.dev:
             unseen = list(apart_from(articles, corpora.part("train")))
@@ -121,4 +127,7 @@ def _labelled(path: str, data: Data) -> list[Article]:
         log.warning(
             '%s: left out %d articles with neither "spans" nor "annotations"', path, len(articles) - len(labelled)
         )
-    return labelled
+    whole = [article for article in labelled if not article.extra.get(UNPLACED)]
+    if len(whole) < len(labelled):
+        log.warning("%s: left out %d articles with spans that could not be placed", path, len(labelled) - len(whole))
+    return whole

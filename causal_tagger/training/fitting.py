@@ -16,7 +16,7 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from causal_tagger.config import Training
 from causal_tagger.errors import InputError, log
-from causal_tagger.formats.files import replacing
+from causal_tagger.formats.saving import replacing
 from causal_tagger.training.folders import TENSORBOARD
 from causal_tagger.training.module import TaggerModule
 

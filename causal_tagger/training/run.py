@@ -44,13 +44,14 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
     logger: Any = None,
+    **read_options: Any,
 ) -> Path:
     """Train a tagger and return its checkpoint folder.
 
     `config` is a YAML file or a bundled name, by default "paper". `settings` override it: {"training.epochs": 3}.
     `from_model` names a checkpoint to fine-tune. `logger` is any Lightning logger.
     """
-    overrides = with_inputs(settings or {}, corpus, vectors, from_model)
+    overrides = with_inputs(settings or {}, corpus, vectors, from_model, read_options)
     return run(config, overrides, output, resume=resume, overwrite=overwrite, logger=logger).folder
 
 
@@ -59,9 +60,14 @@ def with_inputs(
     corpus: PathLike | Iterable[PathLike] | None,
     vectors: PathLike | None,
     parent: PathLike | None,
+    read_options: Mapping[str, Any],
 ) -> dict[str, Any]:
     given = {"vectors.path": vectors, "parent.model": parent}
     paths = {key: os.fspath(path) for key, path in given.items() if path is not None}
+    paths |= {
+        f"data.read.{key}": os.fspath(value) if isinstance(value, Path) else value
+        for key, value in read_options.items()
+    }
     return {**settings, **paths, **({} if corpus is None else {"data.corpus": _paths(corpus)})}
 
 

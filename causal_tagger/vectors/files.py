@@ -13,7 +13,8 @@ from safetensors.numpy import load, save
 
 from causal_tagger.arrays import Floats, quantise
 from causal_tagger.errors import InputError
-from causal_tagger.formats.files import PathLike, Source, format_suffix, reading, replacing, writing
+from causal_tagger.formats.files import PathLike, Source, format_suffix, reading
+from causal_tagger.formats.saving import replacing, writing
 from causal_tagger.text.cleaning import normalise
 from causal_tagger.vectors.fasttext import MAGIC, MAX_DIMENSIONS, fasttext_rows, read_until
 
@@ -112,6 +113,9 @@ def _word2vec_rows(stream: Source, wanted: Callable[[bytes], bool]) -> Iterator[
         return
     for number, line in lines if has_header else chain([(number, first)], lines):  # noqa: B020
         word, *values = line.rsplit(None, dimensions)
+        if len(values) == dimensions - 1 and line[:1].isspace():  # gensim writes an empty or blank word so
+            count -= 1
+            continue
         try:
             if len(values) < dimensions or _SPILLED_NUMBER.search(word):
                 raise ValueError

@@ -4,11 +4,13 @@ import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_articles
-from causal_tagger.formats.files import PathLike, check_not_input
+from causal_tagger.formats.files import PathLike
 from causal_tagger.formats.inputs import on_disk
+from causal_tagger.formats.saving import check_output
 from causal_tagger.text.tokens import AS_WRITTEN, tokenize
 from causal_tagger.vectors.files import Vectors, save_vectors
 
@@ -25,19 +27,20 @@ def train_vectors(
     max_words: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    **read_options: Any,
 ) -> Vectors:
     """Train skip-gram vectors on text files or abstracts. A seed repeats exactly only with one worker."""
     from gensim.models import Word2Vec  # slow to import
 
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    check_not_input(output, (file for path in paths for file in on_disk(path)))
+    check_output(output, (file for path in paths for file in on_disk(path)))
     if Path(output).is_dir():
         raise InputError(f"{output} is a folder; name a file, such as vectors.safetensors")
     with tempfile.TemporaryDirectory() as scratch:
         # gensim reads a token file without the GIL, so every core works and memory stays flat.
         token_file = Path(scratch, "tokens.txt")
         with token_file.open("w", encoding="utf-8", newline="\n") as lines:
-            for article in read_articles(*paths):
+            for article in read_articles(*paths, **read_options):
                 print(*tokenize(article.text, rules=AS_WRITTEN).words, file=lines)
         model = Word2Vec(
             vector_size=dimensions, window=WINDOW, min_count=min_count, sg=1, sample=1e-4, seed=seed,

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from causal_tagger import InputError, read_articles, read_corpus
-from causal_tagger.formats.entries import ReadOptions
 from causal_tagger.formats.inputs import scan
+from causal_tagger.formats.options import ReadOptions
 
 RECORDS = [
     {"id": f"a{i}", "title": "雪", "text": f"雪は{i}件の[事故]を招く。", "note": {"n": [i]}} for i in range(1500)
