@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from causal_tagger.crowd import aggregate
     from causal_tagger.evaluation import evaluate
     from causal_tagger.formats import read_articles, read_corpus, write_articles
+    from causal_tagger.graph.build import build_graph
+    from causal_tagger.graph.exports import export_graph
+    from causal_tagger.graph.queries import Graph
     from causal_tagger.inference.tagger import Tagger
     from causal_tagger.job.run import tag_files
     from causal_tagger.training.run import train
@@ -18,10 +21,13 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that tagging never pays for torch.
 _HOMES = {
+    "Graph": "graph.queries",
     "Tagger": "inference.tagger",
     "aggregate": "crowd",
     "analyze": "analysis",
+    "build_graph": "graph.build",
     "evaluate": "evaluation",
+    "export_graph": "graph.exports",
     "read_articles": "formats",
     "read_corpus": "formats",
     "tag_files": "job.run",
@@ -33,13 +39,16 @@ _HOMES = {
 __all__ = [
     "Annotation",
     "Article",
+    "Graph",
     "InputError",
     "Mark",
     "Span",
     "Tagger",
     "aggregate",
     "analyze",
+    "build_graph",
     "evaluate",
+    "export_graph",
     "read_articles",
     "read_corpus",
     "tag_files",

@@ -50,8 +50,8 @@ def load_config(
         if isinstance(own := values.get(name) or {}, dict):
             values[name] = asdict(getattr(base, name)) | own
     for name, key in _LISTS_OF_PATHS:
-        if isinstance(section := values.get(name), dict) and isinstance(section.get(key), str):
-            section[key] = [section[key]]
+        if isinstance(values.get(name), dict) and isinstance(one := values[name].get(key), str):
+            values[name][key] = [one]
     try:
         return TypeAdapter(Config).validate_python(values)
     except ValidationError as error:

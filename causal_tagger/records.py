@@ -132,7 +132,7 @@ class Article:
         return record
 
 
-def as_articles(items: "Iterable[Article | Record | str] | Any") -> Iterator[Article]:
+def as_articles(items: Any) -> Iterator[Article]:
     """Articles as Python callers give them: records, bare texts or a data frame. One with no id is numbered from 1."""
     if isinstance(items, str | Mapping | Article):
         raise InputError("give a list of articles, records or texts, rather than a single one")

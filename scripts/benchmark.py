@@ -14,7 +14,7 @@ from measuring import Cost, measure
 from causal_tagger import Article, Tagger, evaluate, read_articles, read_corpus, write_articles
 from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.config_files import load_config
-from causal_tagger.inference.torch_engine import TorchEngine
+from causal_tagger.inference.torch_engine import torch_engine
 from causal_tagger.records import RELATIONS
 from causal_tagger.resources import BUNDLED_VECTORS
 from causal_tagger.spans.iob2 import to_iob2
@@ -85,7 +85,7 @@ class Benchmark:
 
 def fast_path_cost(gold: Path) -> None:
     checkpoint = Checkpoint.open()
-    plain = Tagger(checkpoint, TorchEngine(checkpoint, device="cpu"), screen=False)
+    plain = Tagger(checkpoint, torch_engine(checkpoint, device="cpu"), screen=False)
     for corpus in (gold, None):
         fast, slow = (evaluate(corpus, model=t).to_dict()["all"]["exact"]["f1"] for t in (Tagger.load(), plain))
         print(f"\nF1 on {corpus or 'the starter test split'}: fast path {fast:.4f}, torch with no screen {slow:.4f}")

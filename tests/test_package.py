@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     "errors", "resources", "arrays", "quotes", "records", "config", "config_files", "text", "spans", "render",
     "formats", "crowd", "corpus", "vectors", "model", "checkpoint", "inference", "job", "evaluation", "training",
-    "analysis", "reports", "graph", "collect", "serve", "cli",
+    "analysis", "reports", "graph", "web", "collect", "serve", "cli",
 ]  # fmt: skip
 
 

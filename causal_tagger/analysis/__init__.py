@@ -11,6 +11,8 @@ from causal_tagger.formats.options import ReadOptions
 from causal_tagger.records import Article, Record
 from causal_tagger.resources import STARTER
 
+STARTER_CAVEAT = "The starter corpus is model-written and model-labelled: its workers are passes of one model."
+
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
@@ -60,6 +62,6 @@ def analyze(
     if not any(article.annotations or article.spans for article in articles):
         raise InputError(f'{source_name(source)} has nothing to analyse: no article has "annotations" or "spans"')
     if source == STARTER:
-        log.info("The starter corpus is model-written and model-labelled: its workers are passes of one model.")
+        log.info(STARTER_CAVEAT)
     articles, rule = with_agreed(articles, min_workers)
     return Analysis(source_name(source), {"agreed_by": rule} | corpus_figures(articles), articles)

@@ -1,16 +1,12 @@
 """The figures as titled tables, shared by the terminal and the report."""
 
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from causal_tagger.analysis.nesting import KINDS
 from causal_tagger.errors import printable
 from causal_tagger.records import Record
+from causal_tagger.render.table import aligned
 
 TERMINAL_ROWS = 12
 
@@ -39,19 +35,14 @@ def _cell(value: object) -> str:
 
 
 def as_text(sections: Iterable[Section]) -> str:
-    output = io.StringIO()
-    console = Console(file=output, width=160, color_system=None, markup=False, emoji=False, force_jupyter=False)
+    lines = []
     for section in sections:
-        console.print(f"\n== {section.title} ==\n{printable(section.note)}", soft_wrap=True)
+        lines += ["", f"== {section.title} ==", printable(section.note)]
         if section.rows:
-            table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-            for number, name in enumerate(section.header):
-                is_text = not number or name == "examples"
-                table.add_column(printable(name), justify="left" if is_text else "right", overflow="fold")
-            for row in section.cells(TERMINAL_ROWS):
-                table.add_row(*map(printable, row))
-            console.print(table, section.remainder(TERMINAL_ROWS), end="\n" if section.remainder(TERMINAL_ROWS) else "")
-    return "\n".join(line.rstrip() for line in output.getvalue().strip().splitlines())
+            left = [number for number, name in enumerate(section.header) if not number or name == "examples"]
+            lines += aligned([section.header, *section.cells(TERMINAL_ROWS)], left=left)
+            lines += filter(None, [section.remainder(TERMINAL_ROWS)])
+    return "\n".join(lines[1:])
 
 
 def corpus_sections(figures: Record) -> dict[str, Section]:

@@ -80,7 +80,7 @@ def _direction(own: Arrays, prefix: str, *, is_first: bool) -> Arrays:
     )
     made["R"], made["R_scales"] = _transposed_int8(gates(_with_pins(own[f"{prefix}weight_hh_l0"], 1)))
     bias = gates(own[f"{prefix}bias_ih_l0"] + own[f"{prefix}bias_hh_l0"]).reshape(4, -1)
-    bias[:, -2:] = [[-_SATURATED], [_SIGMOID_PEAK], [_SATURATED], [0]]  # a pin keeps its cell, and shows all of it
+    bias[:, -2:] = [[-_SATURATED], [_SIGMOID_PEAK], [_SATURATED], [0.0]]  # a pin keeps its cell, and shows all of it
     made["B"], made["zeros"] = np.append(bias, np.zeros_like(bias)), np.zeros(bias.size, np.int8)
     return made
 

@@ -33,7 +33,7 @@ def model_folder(model: PathLike) -> Path:
 
 
 def download(name: str, *, remedy: str = "check the name and the connection", **options: Any) -> Path:
-    require_extra("hub", "huggingface_hub")
+    require_extra("", "huggingface_hub")
     import huggingface_hub
 
     try:

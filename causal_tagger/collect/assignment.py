@@ -45,6 +45,14 @@ def latest_set(project: Project, visitor: Visitor, relation: str | None) -> sqli
     ).fetchone()
 
 
+def earned_codes(project: Project, visitor: Visitor) -> list[str]:
+    rows = project.db.execute(
+        "SELECT code FROM sets WHERE browser = ? AND +worker = ? AND code IS NOT NULL ORDER BY id DESC",
+        (visitor.browser, visitor.worker),
+    )
+    return [code for (code,) in rows]
+
+
 def plan_set(project: Project, visitor: Visitor, relation: str | None) -> Plan:
     """The set that the visitor would get now. Call it inside a transaction, after `expire_sets`."""
     db, settings = project.db, project.settings
@@ -99,9 +107,28 @@ def open_set(project: Project, visitor: Visitor, plan: Plan) -> sqlite3.Row:
 
 def expire_sets(project: Project) -> None:
     overdue = project.db.execute("SELECT * FROM sets WHERE status = 'open' AND deadline <= ?", (time.time(),))
-    for abandoned in overdue.fetchall():
+    for abandoned in (expired := overdue.fetchall()):
         release_articles(project, abandoned)
         project.db.execute("UPDATE sets SET status = 'expired' WHERE id = ?", (abandoned["id"],))
+    if expired:
+        seat_late_answers(project)
+
+
+def take_place(db: sqlite3.Connection, relation: str, article: int) -> bool:
+    """False for the check question, and where others have filled or hold every place."""
+    update = "UPDATE needs SET room = room - 1 WHERE relation = ? AND article = ? AND room > 0"
+    return db.execute(update, (relation, article)).rowcount == 1
+
+
+def seat_late_answers(project: Project) -> None:
+    """A late set's answers found their places held. Once those are given up, nobody need be paid to fill them."""
+    late = project.db.execute(
+        """SELECT relation, article, set_id, position FROM sets CROSS JOIN answers ON set_id = id
+           WHERE status = 'accepted' AND submitted > deadline AND NOT counted AND article != check_article"""
+    )
+    for relation, article, *answer in late.fetchall():
+        if take_place(project.db, relation, article):
+            project.db.execute("UPDATE answers SET counted = 1 WHERE set_id = ? AND position = ?", answer)
 
 
 def release_articles(project: Project, held_by: sqlite3.Row) -> None:

@@ -5,24 +5,15 @@ import ipaddress
 import time
 from collections import OrderedDict
 
-from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "causal-tagger-browser"
 MAX_BODY_BYTES = 256 * 1024
 REQUESTS_PER_BROWSER = 120
-"""A minute. Opening the page takes seven, and a set three more."""
+"""A minute. Opening the page takes nine, and a set three more."""
 REQUESTS_PER_WORKER_AT_ADDRESS = 30
 _MAX_KEYS = 100_000
-
-_HEADERS = {
-    "content-security-policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
-    "x-content-type-options": "nosniff",
-    "referrer-policy": "no-referrer",
-    "cache-control": "no-store",
-}
 
 
 class Allowance:
@@ -62,37 +53,28 @@ def address_of(connection: HTTPConnection) -> str:
     return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
 
 
-class Guard:
-    """Middleware that refuses oversized and over-frequent requests unread, and adds the security headers.
+class CrowdLimits:
+    """For the guard: refuses oversized and over-frequent requests.
 
     An office or a mobile carrier puts many workers behind one address, so the tight limit is on each browser and is
     applied first: a runaway page does not use up its neighbours' share. Cookies cost nothing to make up, so a wider
     limit on the address stands behind it.
     """
 
-    def __init__(self, app: ASGIApp, workers_per_address: int) -> None:
-        self._app = app
+    def __init__(self, workers_per_address: int) -> None:
         self._browsers = Allowance(REQUESTS_PER_BROWSER, 60)
         self._addresses = Allowance(REQUESTS_PER_WORKER_AT_ADDRESS * workers_per_address, 60)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
-        respond = self._refusal(HTTPConnection(scope)) or self._app
-        await respond(scope, receive, send_with_headers)
-
-    def _refusal(self, connection: HTTPConnection) -> JSONResponse | None:
+    def __call__(self, connection: HTTPConnection) -> JSONResponse | None:
         browser = browser_of(connection)
         if (browser and not self._browsers.spend(browser)) or not self._addresses.spend(address_of(connection)):
             return JSONResponse({"reason": "throttled"}, 429, {"retry-after": "10"})
-        if "transfer-encoding" in connection.headers:
-            return JSONResponse({"reason": "invalid"}, 411)
-        if int(connection.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            return JSONResponse({"reason": "oversized"}, 413)
-        return None
+        return size_refusal(connection)
+
+
+def size_refusal(connection: HTTPConnection) -> JSONResponse | None:
+    if "transfer-encoding" in connection.headers:
+        return JSONResponse({"reason": "invalid"}, 411)
+    if int(connection.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        return JSONResponse({"reason": "oversized"}, 413)
+    return None

@@ -9,16 +9,17 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import orjson
-
-from causal_tagger.collect.project import new_project, pack_marks, refuse_existing
+from causal_tagger.collect.database import refuse_existing
+from causal_tagger.collect.project import new_project, pack_marks
 from causal_tagger.collect.settings import Settings
 from causal_tagger.corpus.gold import with_gold
 from causal_tagger.crowd.overlap import character_f
 from causal_tagger.errors import InputError, log
 from causal_tagger.formats import read_articles
-from causal_tagger.records import Article, Mark
+from causal_tagger.formats.jsonl import json_line
+from causal_tagger.records import RELATIONS, Article, Mark, Span
 from causal_tagger.resources import STARTER
+from causal_tagger.text.subject import subject_of
 
 if TYPE_CHECKING:
     from causal_tagger.inference.tagger import Tagger
@@ -27,7 +28,7 @@ MAX_CHARACTERS = 20_000
 # The least certain articles are finished in tiers of this many sets' worth. Were they finished one by one,
 # simultaneous sets would differ in nothing but their check question.
 _SETS_PER_TIER = 10
-_LOWEST_SCORE = 0.05
+LOWEST_SCORE = 0.05
 
 
 def demo_material() -> tuple[list[Article], list[Article]]:
@@ -46,7 +47,7 @@ def create_project(
     """With a tagger, the articles that it is least certain of are handed out first."""
     refuse_existing(path)
     questions = _check_questions(checks, settings)
-    abstracts = _distinct(articles, taken={check.text for check, _ in questions}, kind="abstracts")
+    abstracts = distinct(articles, {check.text for check, _ in questions}, "abstracts", settings.relations)
     if not abstracts:
         raise InputError("there are no abstracts to annotate, apart from any that serve as check questions")
     queues = _queues(abstracts, settings, tagger)
@@ -54,7 +55,7 @@ def create_project(
 
     with new_project(path, settings) as project:
         stored = abstracts + [check for check, _ in questions]
-        records = (orjson.dumps(replace(article, annotations=None, spans=None).to_record()) for article in stored)
+        records = (json_line(replace(article, annotations=None, spans=None)) for article in stored)
         project.db.executemany("INSERT INTO articles VALUES (?, ?)", enumerate(records))
         for relation, queue in queues.items():
             project.db.executemany(
@@ -69,18 +70,27 @@ def create_project(
     _describe(len(abstracts), Counter(relation for _, answers in questions for relation in answers), settings)
 
 
-def _distinct(articles: Iterable[Article], taken: set[str], kind: str) -> list[Article]:
-    """A text that came up twice would be annotated twice by one worker, or give a check question away."""
-    kept, left_out = [], Counter[str]()
+def distinct(
+    articles: Iterable[Article], taken: set[str], kind: str, labels: Iterable[str], *, by_text: bool = True
+) -> list[Article]:
+    """A text that came up twice would be annotated twice by one worker, or give a check question away.
+
+    Without `by_text`, it may stay under another title.
+    """
+    titled: set[tuple[str, str]] = set()
+    kept, left_out, needs_subject = [], Counter[str](), not set(labels).isdisjoint(RELATIONS)
     for article in articles:
         if not article.text.strip():
             left_out["empty"] += 1
         elif len(article.text) > MAX_CHARACTERS:
             left_out[f"over {MAX_CHARACTERS:,} characters"] += 1
-        elif article.text in taken:
+        elif needs_subject and not subject_of(article):
+            left_out["no title, and none that the text defines (see --title-column)"] += 1
+        elif article.text in taken and (by_text or (article.title, article.text) in titled):
             left_out["same text as a check question or an earlier abstract"] += 1
         else:
             taken.add(article.text)
+            titled.add((article.title, article.text))
             kept.append(article)
     for reason, count in left_out.items():
         log.warning("Left out %d of the %s: %s.", count, kind, reason)
@@ -90,7 +100,7 @@ def _distinct(articles: Iterable[Article], taken: set[str], kind: str) -> list[A
 def _check_questions(checks: Iterable[Article], settings: Settings) -> list[tuple[Article, dict[str, list[Mark]]]]:
     """Each usable check with its answer by relation. Marking nothing, or everything, must fail it."""
     questions, too_easy = [], 0
-    for check in map(with_gold, _distinct(checks, taken=set(), kind="check questions")):
+    for check in map(with_gold, distinct(checks, set(), "check questions", ())):
         answers = {}
         for relation in settings.relations:
             marks = [Mark(span.start, span.end) for span in check.spans or () if span.label == relation]
@@ -117,12 +127,16 @@ def _queues(abstracts: list[Article], settings: Settings, tagger: "Tagger | None
     if tagger:
         if unknown := [relation for relation in doubt if relation not in tagger.labels]:
             raise InputError(f"the model does not know {unknown[0]}. Leave out --model, or that relation")
-        for number, article in enumerate(tagger.tag_many(abstracts, min_score=_LOWEST_SCORE)):
-            for span in article.spans or ():
-                if span.label in doubt and span.score is not None:
-                    doubt[span.label][number] += min(span.score, 1 - span.score)  # the chance of deciding wrongly
+        for number, article in enumerate(tagger.tag_many(abstracts, min_score=LOWEST_SCORE)):
+            for relation, scores in doubt.items():
+                scores[number] = uncertainty(span for span in article.spans or () if span.label == relation)
     shuffled = random.sample(range(len(abstracts)), len(abstracts))
     return {relation: sorted(shuffled, key=scores.__getitem__, reverse=True) for relation, scores in doubt.items()}
+
+
+def uncertainty(spans: Iterable[Span]) -> float:
+    """How many of the model's decisions on these spans are expected to be wrong."""
+    return sum(min(span.score, 1 - span.score) for span in spans if span.score is not None)
 
 
 def _describe(abstracts: int, checks: Counter[str], settings: Settings) -> None:

@@ -1,19 +1,18 @@
-"""A project is one SQLite file."""
+"""A crowd's project."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import orjson
 
+from causal_tagger.collect.database import CROWD_FORMAT, new_database, open_database, transaction
 from causal_tagger.collect.settings import Settings
 from causal_tagger.errors import InputError
+from causal_tagger.formats.jsonl import decode
 from causal_tagger.records import Article, Mark
-
-FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"CTag")
 
 _SCHEMA = """
 CREATE TABLE settings (json TEXT NOT NULL);
@@ -43,7 +42,7 @@ CREATE INDEX sets_of_browser ON sets (browser);
 CREATE INDEX sets_of_worker ON sets (worker);
 CREATE INDEX open_sets ON sets (deadline) WHERE status = 'open';
 
--- counted: the answer is part of the corpus.
+-- counted: the answer fills one of the places in `needs`. A late one may find none, and is in the corpus all the same.
 CREATE TABLE answers (
     set_id INTEGER REFERENCES sets, position INTEGER, article INTEGER NOT NULL REFERENCES articles,
     marks BLOB, counted INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (set_id, position)
@@ -56,16 +55,12 @@ class Project:
     db: sqlite3.Connection
     settings: Settings
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """A transaction that is on disk when the block ends."""
-        with self.db:
-            self.db.execute("BEGIN IMMEDIATE")
-            yield
+    def writing(self) -> AbstractContextManager[None]:
+        return transaction(self.db)
 
     def article(self, number: int) -> Article:
         (record,) = self.db.execute("SELECT record FROM articles WHERE id = ?", (number,)).fetchone()
-        return Article.from_record(orjson.loads(record))
+        return Article.from_record(decode(record.decode()))
 
 
 def pack_marks(marks: list[Mark]) -> bytes:
@@ -78,54 +73,14 @@ def unpack_marks(packed: bytes) -> list[Mark]:
 
 @contextmanager
 def open_project(path: Path) -> Iterator[Project]:
-    if not path.is_file():
-        raise InputError(f"{path}: no such project. Make one with: causal-tagger collect init")
-    with _connect(path) as db:
-        if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-            raise InputError(f"{path} is not a project made by causal-tagger collect init")
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}. "
-                "Upgrade causal-tagger"
-            )
+    with open_database(path) as (db, version):
+        if version != CROWD_FORMAT:
+            raise InputError(f"{path} is a review, not a crowd's project")
         yield Project(db, Settings.model_validate_json(db.execute("SELECT json FROM settings").fetchone()[0]))
-
-
-def refuse_existing(path: Path) -> None:
-    # After a crash, the latest submissions lie in the write-ahead log, which a new database would delete.
-    for file in (path, path.with_name(f"{path.name}-wal")):
-        if file.exists():
-            raise InputError(f"{file} already exists and may hold collected work. Name a new project with -o")
 
 
 @contextmanager
 def new_project(path: Path, settings: Settings) -> Iterator[Project]:
-    """An empty project to fill. No file remains if the block fails."""
-    refuse_existing(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch(mode=0o600, exist_ok=False)  # it holds the answers and the codes
-    try:
-        with _connect(path) as db:
-            db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
-            project = Project(db, settings)
-            with project.writing():
-                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-                db.execute("INSERT INTO settings VALUES (?)", (settings.model_dump_json(),))
-                yield project
-    except BaseException:
-        path.unlink()
-        raise
-
-
-@contextmanager
-def _connect(path: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        # The server uses the connection from its event loop alone, which need not be the thread that opened it.
-        with closing(sqlite3.connect(path, isolation_level=None, check_same_thread=False)) as db:
-            db.row_factory = sqlite3.Row
-            db.execute("PRAGMA synchronous = FULL")
-            yield db
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{path} cannot be used as a collect project: {error}") from error
+    with new_database(path, _SCHEMA, CROWD_FORMAT) as db:
+        db.execute("INSERT INTO settings VALUES (?)", (settings.model_dump_json(),))
+        yield Project(db, settings)

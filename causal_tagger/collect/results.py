@@ -19,9 +19,9 @@ def collected_articles(project: Project, *, rejected: bool = False) -> Iterator[
     """The articles that have accepted annotations, in input order, or else those with rejected ones."""
     # Opening the cursor first pins one snapshot for both queries, while the server goes on writing.
     rows = project.db.execute(
-        f"""SELECT article, worker, relation, marks FROM answers JOIN sets ON id = set_id
-            WHERE {"status = 'rejected' AND article != check_article" if rejected else "counted"}
-            ORDER BY article, set_id"""
+        """SELECT article, worker, relation, marks FROM answers JOIN sets ON id = set_id
+            WHERE status = ? AND article != check_article ORDER BY article, set_id""",
+        ("rejected" if rejected else "accepted",),
     )
     names = _pseudonyms(project)
     extra = {"status": "rejected"} if rejected else {}
@@ -75,7 +75,7 @@ def progress(project: Project) -> Record:
         relations[relation] = {
             "annotations": sum(counts),
             "wanted": total * target,
-            "complete_articles": counts.count(target),
+            "complete_articles": sum(count >= target for count in counts),
             "sets": tally,
             "pass_rate": tally["accepted"] / scored if scored else None,
             "agreement": pairwise_agreement(articles, relation),

@@ -1,5 +1,6 @@
 """What a project asks of its workers, and how it rewards them. Fixed when the project is made."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import quote
@@ -22,15 +23,24 @@ class _Section(BaseModel):
 
 
 class Wording(_Section):
+    """One language serves for both, and so does a bare string."""
+
     ja: Text
     en: Text
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_both(cls, given: Any) -> Any:
+        if isinstance(given, dict) and (either := given.get("ja") or given.get("en")):
+            return {"ja": either, "en": either} | given
+        return {"ja": given, "en": given} if isinstance(given, str) else given
 
 
 class Example(_Section):
     title: str
     text: str
     """The spans to mark stand in [square brackets]."""
-    note: Wording
+    note: Wording | None = None
 
 
 class Instructions(_Section):
@@ -94,6 +104,11 @@ def make_settings(relations: list[str] | None = None, instructions: Path | None 
             raise InputError(f"{instructions}: {'.'.join(map(str, inside))}: {problem['msg']}") from None
         prefix = f"--{str(option).replace('_', '-')}: " if option else ""
         raise InputError(prefix + problem["msg"].removeprefix("Value error, ")) from None
+
+
+@cache
+def bundled_instructions() -> list[Instructions]:
+    return [Instructions(**each) for each in _read_instructions(BUNDLED_INSTRUCTIONS).values()]
 
 
 def _read_instructions(path: Path) -> dict[str, Any]:

@@ -5,30 +5,30 @@ Handlers are coroutines that never await inside a transaction, so one connection
 
 import re
 import secrets
-import socket
 import sqlite3
-from contextlib import suppress
+import time
 from pathlib import Path
 from typing import Any, Literal
 
-import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, StrictInt, ValidationError
 from starlette.requests import ClientDisconnect
 
-from causal_tagger.collect.assignment import Refusal, Visitor, expire_sets, latest_set, open_set, plan_set
-from causal_tagger.collect.limits import COOKIE, Allowance, Guard, address_of, browser_of
+from causal_tagger.collect.assignment import Refusal, Visitor, earned_codes, expire_sets, latest_set, open_set, plan_set
+from causal_tagger.collect.limits import COOKIE, Allowance, CrowdLimits, address_of, browser_of
 from causal_tagger.collect.project import Project
-from causal_tagger.collect.submission import articles_of, owned_set, score_set
-from causal_tagger.errors import InputError, log
+from causal_tagger.collect.settings import bundled_instructions
+from causal_tagger.collect.submission import articles_of, owned_set, score_set, stored_answers
+from causal_tagger.errors import log
 from causal_tagger.records import Mark
-from causal_tagger.text.subject import defined_term
+from causal_tagger.text.subject import subject_of
+from causal_tagger.web.guard import Guard
+from causal_tagger.web.hosting import add_page, run
 
-_PAGE = Path(__file__).with_name("page")
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+PAGES = Path(__file__).with_name("page")
 # Starting with a letter or digit, a name cannot act as a formula in the owner's spreadsheet.
-_WORKER_NAME = re.compile(r"[^\W_][\w.@+ -]{0,99}")
+_WORKER_NAME = re.compile(r"[^\W_][\w.@+ :|/#=~,()!$*-]{0,99}")
 _COOKIE_SECONDS = 365 * 24 * 3600
 
 
@@ -42,16 +42,17 @@ class _Submission(BaseModel):
     answers: list[list[_Span]]
 
 
+async def refuse(_: Request, refusal: Any) -> Response:
+    return JSONResponse({"reason": refusal.reason}, refusal.status)
+
+
 def create_app(project: Project, workers_per_address: int) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.add_middleware(Guard, workers_per_address=workers_per_address)
-    files = {path.name: (path.read_bytes(), _MEDIA_TYPES[path.suffix]) for path in _PAGE.glob("[a-z]*")}
+    app.add_middleware(Guard, refusal=CrowdLimits(workers_per_address))
     # A passing set gives its token back, so this only slows down hoarding sets and fishing for check questions.
     unpassed_sets = Allowance(workers_per_address, 3600)
 
-    @app.exception_handler(Refusal)
-    async def refuse(_: Request, refusal: Refusal) -> Response:
-        return JSONResponse({"reason": refusal.reason}, refusal.status)
+    app.add_exception_handler(Refusal, refuse)
 
     @app.get("/api/sets/current")
     async def current(request: Request) -> Response:
@@ -87,38 +88,31 @@ def create_app(project: Project, workers_per_address: int) -> FastAPI:
             assigned = owned_set(project, browser, token)
             if not assigned["code"] and score_set(project, assigned, answers):
                 unpassed_sets.refund(address_of(request))
-        return JSONResponse(_view(project, owned_set(project, browser, token)))
+        # A set is scored once, or a worker could try answers against the check. So a later edit is not taken.
+        dropped = {"edit_dropped": True} if assigned["code"] and stored_answers(project, assigned) != answers else {}
+        return JSONResponse(_view(project, owned_set(project, browser, token)) | dropped)
 
-    @app.api_route("/{name:path}", methods=["GET", "HEAD"])
-    async def page(request: Request) -> Response:
-        name = request.path_params["name"] or "index.html"
-        if name not in files:
-            raise Refusal(404, "unknown")
-        content, media_type = files[name]
-        response = Response(content, media_type=media_type)
-        if name == "index.html" and not browser_of(request):
-            secure = request.url.scheme == "https"
-            response.set_cookie(COOKIE, secrets.token_hex(16), _COOKIE_SECONDS, httponly=True, secure=secure)
-        return response
+    @app.get("/api/codes")
+    async def codes(request: Request) -> Response:
+        return JSONResponse(earned_codes(project, _read_link(project, request)[0]))
 
+    add_page(app, PAGES, "crowd", _give_cookie)
     return app
 
 
 def serve(project: Project, host: str, port: int, workers_per_address: int) -> None:
-    ipv6 = ":" in host
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET)
-    except OSError as error:
-        raise InputError(f"cannot listen on {host} port {port}: {error.strerror}. Try another --port") from None
-    # Accepted connections inherit this. Without it, each response waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    link = f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}/"
-    log.info("Workers open %s\nFor one relation, add ?relation=%s. Ctrl+C stops.", link, project.settings.relations[0])
-    app = create_app(project, workers_per_address)
-    # Of uvicorn's two HTTP parsers, h11 is the one that limits the size of headers.
-    config = uvicorn.Config(app, http="h11", log_level="warning", server_header=False, timeout_graceful_shutdown=5)
-    with listener, suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+    def announce(link: str) -> None:
+        log.info(
+            "Workers open %s\nFor one relation, add ?relation=%s. Ctrl+C stops.", link, project.settings.relations[0]
+        )
+
+    run(create_app(project, workers_per_address), host, port, announce)
+
+
+def _give_cookie(request: Request, response: Response) -> None:
+    if not browser_of(request):
+        secure = request.url.scheme == "https"
+        response.set_cookie(COOKIE, secrets.token_hex(16), _COOKIE_SECONDS, httponly=True, secure=secure)
 
 
 def _require_browser(request: Request) -> str:
@@ -146,7 +140,12 @@ async def _read_answers(request: Request) -> list[list[Mark]]:
 
 
 def _task(project: Project, relation: str) -> dict[str, Any]:
-    return {"relation": relation, "instructions": project.settings.instructions[relation].model_dump()}
+    instructions = project.settings.instructions[relation]
+    return {
+        "relation": relation,
+        "instructions": instructions.model_dump() | {"bundled": instructions in bundled_instructions()},
+        "minutes": project.settings.expire_minutes,
+    }
 
 
 def _view(project: Project, assigned: sqlite3.Row) -> dict[str, Any]:
@@ -154,5 +153,8 @@ def _view(project: Project, assigned: sqlite3.Row) -> dict[str, Any]:
     if code := assigned["code"]:
         return {"token": assigned["token"], "code": code, "redirect": project.settings.return_address(code)}
     articles = map(project.article, articles_of(project, assigned))
-    shown = [{"title": article.title or defined_term(article.text), "text": article.text} for article in articles]
-    return {"token": assigned["token"], "articles": shown} | _task(project, assigned["relation"])
+    shown = [{"title": subject_of(article), "text": article.text} for article in articles]
+    seconds = round(assigned["deadline"] - time.time())
+    return {"token": assigned["token"], "articles": shown, "seconds_left": seconds} | _task(
+        project, assigned["relation"]
+    )

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from itertools import pairwise
 
-from causal_tagger.collect.assignment import GRACE_SECONDS, Refusal, release_articles
+from causal_tagger.collect.assignment import GRACE_SECONDS, Refusal, release_articles, seat_late_answers, take_place
 from causal_tagger.collect.project import Project, pack_marks, unpack_marks
 from causal_tagger.crowd.overlap import character_f
 from causal_tagger.records import Mark
@@ -24,6 +24,11 @@ def owned_set(project: Project, browser: str, token: str) -> sqlite3.Row:
 def articles_of(project: Project, assigned: sqlite3.Row) -> list[int]:
     rows = project.db.execute("SELECT article FROM answers WHERE set_id = ? ORDER BY position", (assigned["id"],))
     return [article for (article,) in rows]
+
+
+def stored_answers(project: Project, assigned: sqlite3.Row) -> list[list[Mark]]:
+    rows = project.db.execute("SELECT marks FROM answers WHERE set_id = ? ORDER BY position", (assigned["id"],))
+    return [unpack_marks(marks) for (marks,) in rows]
 
 
 def score_set(project: Project, assigned: sqlite3.Row, answers: list[list[Mark]]) -> bool:
@@ -45,7 +50,7 @@ def score_set(project: Project, assigned: sqlite3.Row, answers: list[list[Mark]]
     if assigned["status"] == "open":
         release_articles(project, assigned)
     for position, (article, marks) in enumerate(zip(articles, answers, strict=True)):
-        counted = passed and _take_place(db, relation, article)
+        counted = passed and take_place(db, relation, article)
         db.execute(
             "UPDATE answers SET marks = ?, counted = ? WHERE set_id = ? AND position = ?",
             (pack_marks(marks), counted, assigned["id"], position),
@@ -55,18 +60,14 @@ def score_set(project: Project, assigned: sqlite3.Row, answers: list[list[Mark]]
         "UPDATE sets SET status = ?, submitted = ?, score = ?, code = ? WHERE id = ?",
         ("accepted" if passed else "rejected", now, score, code, assigned["id"]),
     )
+    if not passed:
+        seat_late_answers(project)
     return passed
 
 
 def _fits(marks: list[Mark], text: str) -> bool:
     inside = all(0 <= mark.start < mark.end <= len(text) for mark in marks)
     return inside and all(left.end <= right.start for left, right in pairwise(marks))
-
-
-def _take_place(db: sqlite3.Connection, relation: str, article: int) -> bool:
-    """False for the check question, and where others have filled the place since the set expired."""
-    update = "UPDATE needs SET room = room - 1 WHERE relation = ? AND article = ? AND room > 0"
-    return db.execute(update, (relation, article)).rowcount == 1
 
 
 def _new_code() -> str:

@@ -40,7 +40,9 @@ class Answers:
 
 def read_answers(table: AnswerTable, labels: Sequence[object] | None = None, options: ReadOptions = _USUAL) -> Answers:
     """`labels` are the right spellings. Without them, labels that differ only in case or width are refused."""
-    frame, name, place = _load(table, options.columns_for(ANSWER_COLUMNS) | _STATUS, ["confidence", "status"], options)
+    frame, name, place = _load(
+        table, {**options.columns_for(ANSWER_COLUMNS), **_STATUS}, ["confidence", "status"], options
+    )
     if "status" in frame and (rejected := frame["status"] == "Rejected").any():
         log.warning("%s: left out %d answers whose AssignmentStatus is Rejected", name, rejected.sum())
         frame = frame[~rejected]
@@ -151,6 +153,6 @@ def _numbers(column: pd.Series, place: str) -> Doubles:
     if ((numbers > 0) & (numbers < 1)).any() and (large := numbers > 10).any() and not ((numbers > 1) & ~large).any():
         row = np.argmax(codes == large.argmax())
         raise InputError(
-            f"{place} {column.index[row]}: confidence {column.iloc[row]} is on another scale than the fractions; add its %"
+            f"{place} {column.index[row]}: confidence {column.iloc[row]} is no fraction, as others are; add its %"
         )
     return np.append(numbers, np.nan)[codes]

@@ -3,13 +3,12 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from causal_tagger.errors import InputError
 from causal_tagger.formats.delimited import inert
-from causal_tagger.formats.files import STANDARD_STREAM, PathLike
-from causal_tagger.formats.saving import replacing
+from causal_tagger.formats.files import PathLike
+from causal_tagger.formats.saving import new_folder
 from causal_tagger.records import RELATIONS, Article, ordered_labels
 
 TITLES = "titles.tsv"
@@ -22,7 +21,7 @@ _WITHIN_A_LINE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 def write_brat(articles: Iterable[Article], folder: PathLike) -> None:
     """NAME.txt and NAME.ann for each article's `spans`, with the configuration that brat needs to edit them."""
     labels: set[str] = set()
-    with _new_folder(folder) as draft:
+    with new_folder(folder) as draft:
         for name, article in _named(articles, draft):
             spans = [(span.label, span.start, span.end) for span in article.spans or ()]
             labels.update(label for label, _, _ in spans)
@@ -36,7 +35,7 @@ def write_brat(articles: Iterable[Article], folder: PathLike) -> None:
 def write_published(articles: Iterable[Article], folder: PathLike) -> None:
     """texts/NAME.txt, and annotations/LABEL/NAME/N.ann for each vote. A worker has one number N throughout."""
     numbers: dict[str, int] = {}
-    with _new_folder(folder) as draft:
+    with new_folder(folder) as draft:
         for name, article in _named(articles, draft):
             _write(draft / "texts" / f"{name}.txt", article.text)
             votes: dict[Path, list[tuple[str, int, int]]] = {}
@@ -46,22 +45,6 @@ def write_published(articles: Iterable[Article], folder: PathLike) -> None:
                 votes.setdefault(path, []).extend((vote.label, mark.start, mark.end) for mark in vote.spans)
             for path, spans in votes.items():
                 _write(path, _standoff(article.text, spans))
-
-
-def check_new_folder(folder: PathLike) -> None:
-    """An earlier folder may hold corrections made by hand, so it is never replaced."""
-    if folder == STANDARD_STREAM:
-        raise InputError("brat output is a folder; name one with -o")
-    if Path(folder).is_file() or (Path(folder).is_dir() and any(Path(folder).iterdir())):
-        raise InputError(f"{folder} already exists; brat output needs a new or empty folder")
-
-
-@contextmanager
-def _new_folder(folder: PathLike) -> Iterator[Path]:
-    check_new_folder(folder)
-    with replacing(folder) as draft:
-        draft.mkdir()
-        yield draft
 
 
 def _named(articles: Iterable[Article], folder: Path) -> Iterator[tuple[str, Article]]:

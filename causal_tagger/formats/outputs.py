@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import IO
 
 from causal_tagger.errors import InputError
-from causal_tagger.formats.brat_writer import check_new_folder, write_brat
+from causal_tagger.formats.brat_writer import write_brat
 from causal_tagger.formats.conll import columns_needed, write_conll
 from causal_tagger.formats.delimited import write_rows
 from causal_tagger.formats.files import PathLike, format_suffix, is_stream
 from causal_tagger.formats.jsonl import decode, write_json, write_jsonl
-from causal_tagger.formats.saving import check_replaceable, unless_nothing, writing
+from causal_tagger.formats.saving import check_new_folder, check_replaceable, unless_nothing, writing
 from causal_tagger.formats.triples import Triple, other_columns, rows_with
 from causal_tagger.records import Article
 
@@ -66,9 +66,9 @@ def _write_with_header(again: Callable[[], Iterator[Article]], format: str, outp
         columns = columns_needed(again())
         write_conll(again(), columns, output)
     elif format == "html":
-        from causal_tagger.render.tagged import tagged_page
+        from causal_tagger.render.page import tagged_page
 
-        output.writelines(part.encode() for part in tagged_page(again))
+        output.writelines(tagged_page(again))
     else:
         others = other_columns(again())
         header, rows = [*Triple._fields, *others.values()], unless_nothing(rows_with(again(), others), path, "spans")

@@ -113,6 +113,22 @@ def writing(path: PathLike) -> Iterator[IO[bytes]]:
         yield output
 
 
+def check_new_folder(folder: PathLike) -> None:
+    """An earlier folder may hold corrections made by hand, so it is never replaced."""
+    if folder == STANDARD_STREAM:
+        raise InputError("this output is a folder; name one with -o")
+    if Path(folder).is_file() or (Path(folder).is_dir() and any(Path(folder).iterdir())):
+        raise InputError(f"{folder} already exists; this output needs a new or empty folder")
+
+
+@contextmanager
+def new_folder(folder: PathLike) -> Iterator[Path]:
+    check_new_folder(folder)
+    with replacing(folder) as draft:
+        draft.mkdir()
+        yield draft
+
+
 class _Terminal(io.RawIOBase):
     """Data on a screen, where its escape codes would be obeyed. Each write must be whole characters."""
 

@@ -15,10 +15,11 @@ _JAPANESE = re.compile("[ぁ-ヿ㐀-鿿]")
 _NUMERIC = re.compile(r"[\d.,+\-−]+")
 _CODE = re.compile(r"[a-z]{2,3}(-\w+)?|#\w+|[\d.]+(px|em|%)|")
 _NOISE = re.compile(
-    r"(sfn|harv|efn|ref|cit[ae]|r$|rp$|note|#|infobox|coord|ウィキ座標|audio|listen|flagicon|anchors?$|default ?sort|デフォルトソート"
-    r"|displaytitle|otheruses|other ?people|redirect|see|main|for$|hatnote|pathnav|portal|wik[it]|commons|isbn|issn|doi|pmid"
-    r"|harvnb|legend|clear|-$|en icon|基礎情報|要(?!.*範囲)|出典(?!範囲)|脚注|注釈?$|混同|複数の問題|独自研究$|未検証|リンク切れ|いつ$|誰2?$|どこ$"
-    r"|疑問点$|信頼性要検証$|簡易区別|記事名の制約|特殊文字|読み疑問点|和暦換算|fact|cn$|when|who$|.*(?:stub|スタブ))"
+    r"(sfn|harv|efn|ref|cit[ae]|r$|rp$|note|#|infobox|coord|ウィキ座標|audio|listen|flagicon|anchors?$"
+    r"|default ?sort|デフォルトソート|displaytitle|otheruses|other ?people|redirect|see|main|for$|hatnote|pathnav"
+    r"|portal|wik[it]|commons|isbn|issn|doi|pmid|legend|clear|-$|en icon|基礎情報|要(?!.*範囲)|出典(?!範囲)|脚注"
+    r"|注釈?$|混同|複数の問題|独自研究$|未検証|リンク切れ|いつ$|誰2?$|どこ$|疑問点$|信頼性要検証$|簡易区別"
+    r"|記事名の制約|特殊文字|読み疑問点|和暦換算|fact|cn$|when|who$|.*(?:stub|スタブ))"
 )
 _SHOWS_FIRST = re.compile(
     r"lang-.+|ipa.*|en|de|fr|es|it|nl|pt|ru|la|el|ar|ko|zh|仮リンク|ill2?|illm|日本語版にない記事リンク|ruby|ルビ|.+範囲"

@@ -128,7 +128,7 @@ def _stripped(wikitext: str, targets: list[str] | None) -> str:
 
 
 def _with_inline_words(line: str) -> str:
-    """An unknown template keeps its words within a sentence. On a line of its own, or before the headword, it is a box."""
+    """An unknown template keeps its words within a sentence. Alone on a line, or before the headword, it is a box."""
     if OPEN not in line:
         return line.replace(CLOSE, "").lstrip(GAP)
     depth = 0

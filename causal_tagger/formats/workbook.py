@@ -3,13 +3,15 @@
 import warnings
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from itertools import chain
+from typing import IO, Any
 
 import openpyxl
 from lxml import etree
+from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.escape import unescape
 
@@ -74,6 +76,17 @@ def _unsaid(sheet: Any) -> tuple[dict[int, tuple[list[int], list[int]]], dict[in
         merged[column - 1][0].append(top)
         merged[column - 1][1].append(bottom)
     return merged, formulas
+
+
+def write_workbook(output: IO[bytes], header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+    for row in chain([header], rows):
+        cells = [WriteOnlyCell(sheet, value) for value in row]
+        for cell in (cell for cell in cells if isinstance(cell.value, str)):
+            cell.data_type = "s"  # never a formula
+        sheet.append(cells)
+    workbook.save(output)
 
 
 def _text(value: object) -> str:

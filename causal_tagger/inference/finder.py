@@ -95,7 +95,7 @@ class SpanFinder:
         return chances
 
     def candidates(self, encoded: Encoded, *, floor: float, cutoff: float = 0.0) -> list[list[Candidate]]:
-        """For each article, every span whose probability reaches `floor`, in passages that the screen gives `cutoff`."""
+        """For each article, every span whose probability reaches `floor`, where the screen reaches `cutoff`."""
         found = find_candidates(encoded.passages, self._worth_reading(encoded, cutoff), self.engine, floor=floor)
         if not self._rules.mask_aliases:
             return found

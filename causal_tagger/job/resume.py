@@ -65,19 +65,32 @@ class Spool:
 
 
 @contextmanager
-def spooling(output: Path, job: dict[str, str], *, resume: bool) -> Iterator[Spool]:
-    """The spool is removed when the block succeeds, and kept when it fails with some work done."""
+def work_folder(output: Path) -> Iterator[Path]:
+    """OUT.partial/, which no other job can take until the block ends. It goes if nothing is left in it."""
     from filelock import FileLock, Timeout
 
     folder = output.with_name(output.name + UNFINISHED)
     folder.mkdir(0o700, parents=True, exist_ok=True)  # the output that it will replace may be private
-    note, records = folder / "progress.json", folder / "records.unfinished"
     try:
         held = FileLock(folder / "lock").acquire(blocking=False)
     except Timeout:
         raise InputError(f"another job is writing {output}; wait for it, or choose another output") from None
     try:
         with held:
+            yield folder
+    finally:
+        with suppress(OSError):
+            if not any(path.name != "lock" for path in folder.iterdir()):
+                (folder / "lock").unlink(missing_ok=True)
+                folder.rmdir()
+
+
+@contextmanager
+def spooling(output: Path, job: dict[str, str], *, resume: bool) -> Iterator[Spool]:
+    """The spool is removed when the block succeeds, and kept when it fails with some work done."""
+    with work_folder(output) as folder:
+        note, records = folder / "progress.json", folder / "records.unfinished"
+        try:
             resumable = note.exists() and records.exists()
             if resume and not resumable:
                 log.info("Nothing to resume; starting from the first record")
@@ -92,9 +105,6 @@ def spooling(output: Path, job: dict[str, str], *, resume: bool) -> Iterator[Spo
                     spool.restore()
                 yield spool
             note.unlink(missing_ok=True)
-    finally:
-        if not note.exists():
-            for path in (records, folder / "lock", *folder.glob(".partial-*")):
+        finally:
+            for path in () if note.exists() else (records, *folder.glob(".partial-*")):
                 path.unlink(missing_ok=True)
-            with suppress(OSError):  # it holds something that is not ours
-                folder.rmdir()

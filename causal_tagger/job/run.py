@@ -63,16 +63,16 @@ def tag_files(
     if is_stream(output):
         summary = Summary()
         with closing(run(summary)) as batches:
-            lines = (line for batch in batches for line in batch.lines)
+            lines = (line for batch in batches for line in batch.results)
             if on_screen and format is None:
                 _show(decoded(lines), checkpoint.labels)
             else:
                 _write(lines, output, chosen)
         return summary
-    job = {"input": _fingerprint(inputs, files), "model": checkpoint.digest, "options": repr((options, min_score))}
+    job = {"input": input_fingerprint(inputs, files), "model": checkpoint.digest, "options": repr((options, min_score))}
     with spooling(Path(output).resolve(), job, resume=resume) as spool, closing(run(spool.summary)) as batches:
         for batch in batches:
-            spool.records.writelines(batch.lines)
+            spool.records.writelines(batch.results)
             spool.save()
         # Where nothing could be read, an empty file would only pass for a result.
         if spool.summary.articles or not spool.summary.problems:
@@ -124,7 +124,7 @@ def _check_request(
     check_output(output, [*files, *streams])
 
 
-def _fingerprint(inputs: Sequence[Input], files: list[Path]) -> str:
+def input_fingerprint(inputs: Sequence[Input], files: list[Path]) -> str:
     given = [path for path in inputs if isinstance(path, Article)]
     states = [(file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in files]
     return hashlib.sha256(ascii((given, states)).encode()).hexdigest()
@@ -134,7 +134,7 @@ def _count(batch: Tagged, summary: Summary) -> None:
     for problem in batch.problems:
         log.warning("Skipped: %s", problem)
     summary.entries += batch.entries
-    summary.articles += len(batch.lines)
+    summary.articles += len(batch.results)
     summary.spans += batch.spans
     summary.problems += len(batch.problems)
 

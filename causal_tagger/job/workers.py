@@ -5,9 +5,9 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from causal_tagger.errors import InputError
 from causal_tagger.formats.entries import Entry
 from causal_tagger.formats.jsonl import json_line
+from causal_tagger.records import Article
 
 if TYPE_CHECKING:
     from causal_tagger.inference.tagger import Tagger
@@ -34,6 +35,10 @@ class TaggerChoice(NamedTuple):
     folder: Path
     device: str
     min_score: float | None
+    finish: Callable[[Article], Any] = json_line
+    """What becomes of each tagged article. It must pickle."""
+    keep_spans: bool = False
+    """An article that has spans already is not tagged again."""
 
 
 @dataclass(slots=True)
@@ -42,7 +47,7 @@ class Tagged:
 
     entries: int
     progress: float | None
-    lines: list[bytes] = field(default_factory=list)
+    results: list[Any] = field(default_factory=list)
     spans: int = 0
     problems: list[str] = field(default_factory=list)
     obstacles: list[tuple[str, str]] = field(default_factory=list)
@@ -64,9 +69,9 @@ def tag_entries(
         if workers > 1:
             yield from _shared_out(chain(ahead, batches), model, workers - 1)
             return
-    tagger = _load(model)
+    load = cache(_load)
     for batch in chain(ahead, batches):
-        yield _tag(batch, tagger, model.min_score)
+        yield _tag(batch, model, load)
 
 
 def _is_daemon() -> bool:
@@ -94,7 +99,7 @@ def _load(model: TaggerChoice) -> "Tagger":
     return Tagger.load(model.folder, device=model.device, threads=1)
 
 
-def _tag(batch: list[Entry], tagger: "Tagger", min_score: float | None) -> Tagged:
+def _tag(batch: list[Entry], model: TaggerChoice, load: Callable[[TaggerChoice], "Tagger"]) -> Tagged:
     tagged = Tagged(len(batch), batch[-1].progress)
     places, articles = [], []
     for entry in batch:
@@ -104,11 +109,20 @@ def _tag(batch: list[Entry], tagger: "Tagger", min_score: float | None) -> Tagge
                 articles.append(article)
         except InputError as error:
             tagged.problems.append(str(error))
-    for place, (article, obstacle) in zip(places, tagger.tag_and_explain(articles, min_score=min_score), strict=True):
+    wanted = [article for article in articles if article.spans is None or not model.keep_spans]
+    found = load(model).tag_and_explain(wanted, min_score=model.min_score) if wanted else iter(())
+    for place, article in zip(places, articles, strict=True):
+        obstacle = None
+        if article.spans is None or not model.keep_spans:
+            article, obstacle = next(found)
+        elif least := model.min_score:
+            article = replace(
+                article, spans=[span for span in article.spans if span.score is None or span.score >= least]
+            )
         if obstacle:
             tagged.obstacles.append((place, obstacle))
         try:
-            tagged.lines.append(json_line(article))
+            tagged.results.append(model.finish(article))
             tagged.spans += len(article.spans or ())
         except InputError as error:
             tagged.problems.append(f"{place}: {error}")
@@ -128,7 +142,7 @@ def _shared_out(batches: Iterator[list[Entry]], model: TaggerChoice, others: int
                     pending.append(pool.submit(_tag_in_worker, batch, model))
                 else:
                     pending.append(Future())
-                    pending[-1].set_result(_tag(batch, load(model), model.min_score))
+                    pending[-1].set_result(_tag(batch, model, load))
                 while pending and (pending[0].done() or len(pending) > others * MAX_WAITING):
                     yield pending.popleft().result()
             while pending:
@@ -176,4 +190,4 @@ _load_once = cache(_load)
 
 
 def _tag_in_worker(batch: list[Entry], model: TaggerChoice) -> Tagged:
-    return _tag(batch, _load_once(model), model.min_score)
+    return _tag(batch, model, _load_once)

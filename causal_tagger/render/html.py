@@ -1,6 +1,6 @@
 """Spans and votes as HTML. Users' text is always escaped, and nothing is fetched from elsewhere."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 
 from markupsafe import Markup, escape
@@ -8,10 +8,15 @@ from markupsafe import Markup, escape
 from causal_tagger.records import Article, Span, ordered_labels
 from causal_tagger.render.colours import colour
 from causal_tagger.render.segments import segments
+from causal_tagger.render.votes import vote_tallies
 
-CSS = Markup(files(__package__).joinpath("spans.css").read_text(encoding="utf-8"))
-PAGE_CSS = Markup(files(__package__).joinpath("page.css").read_text(encoding="utf-8"))
-PAGE_FOOT = Markup("</body>\n</html>\n")
+
+def asset(name: str) -> Markup:
+    return Markup(files(__package__).joinpath("static", name).read_text(encoding="utf-8"))
+
+
+def stylesheet() -> Markup:
+    return asset("page.css") + asset("spans.css")
 
 
 def spans_html(text: str, spans: Iterable[Span], labels: Sequence[str] = ()) -> Markup:
@@ -27,62 +32,41 @@ def spans_html(text: str, spans: Iterable[Span], labels: Sequence[str] = ()) -> 
         if segment.closing:
             # An outer span's line runs on under an inner span's label.
             going_on = {lane: span for lane, span in segment.lanes.items() if span not in segment.closing}
-            pieces.append(marked("".join(label_html(s.label, labels, s.score) for s in segment.closing), going_on))
+            pieces.append(marked("".join(_drawn_label(span, labels) for span in segment.closing), going_on))
         depth = max(depth, len(segment.lanes))
     return _text_block(pieces, max(2, depth))
 
 
-def votes_html(article: Article, labels: Sequence[str] = ()) -> Markup:
+def votes_html(article: Article, labels: Sequence[str] = (), workers: Mapping[str, int] | None = None) -> Markup:
     """A line under the text for each label, darker where more of the workers who were asked marked it."""
-    asked: dict[str, set[str]] = {}
-    marked: dict[str, dict[str, set[int]]] = {}
-    for annotation in article.annotations or ():
-        asked.setdefault(annotation.label, set()).add(annotation.worker)
-        for mark in annotation.spans:
-            workers = marked.setdefault(annotation.label, {})
-            workers.setdefault(annotation.worker, set()).update(range(mark.start, mark.end))
-    lanes = ordered_labels(set(marked))
-    marks = [Span("", m.start, m.end) for annotation in article.annotations or () for m in annotation.spans]
-    pieces, start = [], 0
-    for segment in segments(article.text, marks):
-        votes = {label: sum(start in places for places in marked[label].values()) for label in lanes}
-        summary = escape(", ".join(f"{label} {votes[label]}/{len(asked[label])}" for label in lanes if votes[label]))
+    pieces, lanes = [], ordered_labels({vote.label for vote in article.annotations or () if vote.spans})
+    for text, tallies in vote_tallies(article):
+        summary = escape("\n".join(f"{t.label} {len(t.workers)}/{t.asked}: {', '.join(t.workers)}" for t in tallies))
         lines = [
-            f'<mark class="ct-votes" title="{summary}" '
-            f'style="--c:{colour(label, labels)};--lane:{lane};--share:{votes[label] / len(asked[label]):.2f}">'
-            for lane, label in enumerate(lanes)
-            if votes[label]
+            f'<mark class="ct-votes" title="{summary}" data-facts="{tally.facts(labels or lanes, workers or {})}" '
+            f'style="--c:{colour(tally.label, labels or lanes)};--lane:{lanes.index(tally.label)};'
+            f'--share:{len(tally.workers) / tally.asked:.2f}">'
+            for tally in tallies
         ]
-        pieces += [*lines, escape(segment.text), "</mark>" * len(lines)]
-        start += len(segment.text)
+        pieces += [*lines, escape(text), "</mark>" * len(lines)]
     return _text_block(pieces, len(lanes))
 
 
-def label_html(label: str, labels: Sequence[str] = (), score: float | None = None) -> Markup:
-    """A label on its colour, as it stands after a span or in a legend."""
-    shown = label if score is None else f"{label} {score:.2f}"
-    return Markup(f'<span class="ct-label" style="--c:{colour(label, labels)}">{escape(shown)}</span>')
+def label_html(label: str, labels: Sequence[str] = ()) -> Markup:
+    """A label on its colour, as it stands in a list or a key."""
+    return Markup('<span class="ct-label" style="--c:{}">{}</span>').format(colour(label, labels), label)
 
 
-def article_html(article: Article, labels: Sequence[str] = ()) -> Markup:
-    heading = Markup('<h3 lang="ja">{}</h3>').format(article.title) if article.title else ""
-    body = spans_html(article.text, article.spans or (), labels)
-    return Markup('<article class="ct-article">{}{}</article>\n').format(heading, body)
+def _drawn_label(span: Span, labels: Sequence[str]) -> str:
+    shown = span.label if span.score is None else f"{span.label} {span.score:.2f}"
+    return f'<span class="ct-label" style="--c:{colour(span.label, labels)}" data-label="{escape(shown)}"></span>'
 
 
-def page_head(title: str = "Tagged abstracts") -> Markup:
-    """A page is this, any number of `article_html`, then `PAGE_FOOT`, so it can be written as a stream."""
-    return Markup(
-        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        '<link rel="icon" href="data:,">\n'
-        "<title>{0}</title>\n<style>\n{1}{2}</style>\n</head>\n<body>\n<h1>{0}</h1>\n"
-    ).format(title, PAGE_CSS, CSS)
-
-
-def notebook_html(title: str, text: str, spans: Iterable[Span], labels: Sequence[str] = ()) -> str:
+def notebook_html(title: str, text: str, spans: Sequence[Span]) -> str:
     """One article with its styles, for `_repr_html_`."""
-    return f"<style>{CSS}</style>{article_html(Article('', title, text, spans=list(spans)), labels)}"
+    heading = Markup('<h3 lang="ja">{}</h3>').format(title) if title else ""
+    body = spans_html(text, spans, ordered_labels({span.label for span in spans}))
+    return f'<style>{asset("spans.css")}</style><article class="ct-article">{heading}{body}</article>'
 
 
 def _text_block(pieces: list[str], lanes: int) -> Markup:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from causal_tagger.errors import printable
-from causal_tagger.records import Article, Span
+from causal_tagger.records import TITLE_GUESSED, Article, Span, ordered_labels
 from causal_tagger.render.colours import colour
 from causal_tagger.render.segments import segments
 
@@ -28,7 +28,9 @@ def spans_text(text: str, spans: Iterable[Span], labels: Sequence[str] = (), *, 
 def article_text(article: Article, labels: Sequence[str] = (), *, coloured: bool = True) -> str:
     """The title, the marked text, and a line for each span, which also tells crossing spans apart."""
     spans = article.spans or []
-    lines = [_styled(article.title, coloured, _BOLD)] if article.title else []
+    labels = labels or ordered_labels({span.label for span in spans})
+    guessed = _styled(" (subject taken from the text)", coloured, _DIM) if article.extra.get(TITLE_GUESSED) else ""
+    lines = [_styled(article.title, coloured, _BOLD) + guessed] if article.title else []
     lines.append(spans_text(article.text, spans, labels, coloured=coloured))
     width = max((len(span.label) for span in spans), default=0)
     for span in spans:

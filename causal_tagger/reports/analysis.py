@@ -1,14 +1,19 @@
 """The report of an analysis: its tables, their plots, and each article with its votes."""
 
+from collections import Counter
+
 from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
-from causal_tagger.analysis import Analysis
+from causal_tagger.analysis import STARTER_CAVEAT, Analysis
 from causal_tagger.formats.files import PathLike
-from causal_tagger.records import Record
+from causal_tagger.formats.saving import writing
+from causal_tagger.records import Article, Record
 from causal_tagger.render.colours import PALETTE, colour
-from causal_tagger.reports.page import write_page
+from causal_tagger.render.page import page
+from causal_tagger.render.votes import vote_tallies
 from causal_tagger.reports.plots import new_plot, plot_html
+from causal_tagger.resources import STARTER
 
 MAX_ROWS = 500
 INK = "#1d2129"
@@ -16,17 +21,29 @@ INK = "#1d2129"
 
 def write_report(result: Analysis, path: PathLike) -> None:
     sections = result.sections()
+    labels = list(result.figures["statistics"]["labels"])
+    busiest = Counter(vote.worker for article in result.articles for vote in article.annotations or () if vote.spans)
+    workers = {name: number for number, (name, _) in enumerate(sorted(busiest.most_common(MAX_ROWS)))}
     drawers = {"threshold": _threshold, "confidence": _confidence, "groups": _groups}
-    write_page(
-        path,
+    parts = page(
         "analysis.html",
         title=f"Analysis of {result.source}",
         sections=sections,
         plots={key: draw(result.figures) for key, draw in drawers.items() if key in sections},
         limit=MAX_ROWS,
         articles=result.articles,
-        labels=list(result.figures["statistics"]["labels"]),
+        labels=labels,
+        workers=workers,
+        facts=lambda article: _filter_facts(article, labels, workers),
+        caveat=STARTER_CAVEAT if result.source == STARTER else "",
     )
+    with writing(path) as output:
+        output.writelines(parts)
+
+
+def _filter_facts(article: Article, labels: list[str], workers: dict[str, int]) -> str:
+    voted = {tally.facts(labels, workers) for _, tallies in vote_tallies(article) for tally in tallies}
+    return "|".join(sorted(voted | {f"l{labels.index(span.label)}" for span in article.spans or ()}))
 
 
 def _threshold(figures: Record) -> Markup:

@@ -81,7 +81,6 @@ def outcomes(
     """For one label, or for all. None unless there are spans and each has a score from 0 to 1."""
     if not all(span.score is not None and 0 <= span.score <= 1 for spans in predicted for span in spans):
         return None
-    found = Outcomes.of(
-        *([[s for s in spans if label in (None, s.label)] for spans in side] for side in (gold, predicted))
-    )
+    truth, guess = ([[s for s in spans if label in (None, s.label)] for spans in side] for side in (gold, predicted))
+    found = Outcomes.of(truth, guess)
     return found if len(found.scores) else None

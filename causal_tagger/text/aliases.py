@@ -1,6 +1,7 @@
 """Other names of a title, as normalised text introduces them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from causal_tagger.text.titles import title_key
@@ -39,6 +40,11 @@ def name_keys(title: str, given: Sequence[str], text: str) -> list[str]:
     keys = {key, *map(title_key, given), *map(title_key, _introduced(key, text[:_OPENING].lstrip()))}
     spelt = {name.translate(table) for name in keys if len(name) > 1 for table in (_TO_KATAKANA, _TO_HIRAGANA)}
     return sorted((keys | spelt) - {key, ""})
+
+
+def introduced_aliases(title: str, text: str) -> list[str]:
+    """From text as it was given."""
+    return list(_introduced(title_key(title), unicodedata.normalize("NFKC", text[:_OPENING]).lstrip()))
 
 
 def _introduced(key: str, text: str) -> Iterator[str]:

@@ -38,7 +38,7 @@ class DevSet:
         return self._outcomes(encoded, finder.candidates(encoded, floor=_FLOOR)).best_f1()
 
     def tuned(self, checkpoint: Checkpoint, *, device: str) -> Checkpoint:
-        """Through the very path that tags. The checkpoint's cutoff is the highest to try, and its calibration a prior."""
+        """Through the very path that tags. The given cutoff is the highest to try, and the calibration a prior."""
         finder = Tagger(checkpoint, load_engine(checkpoint, device=device)).finder
         encoded = finder.encode(self.articles)
         found = finder.candidates(encoded, floor=_FLOOR)

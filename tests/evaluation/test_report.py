@@ -29,7 +29,7 @@ def test_the_page_is_self_contained_and_markup_stays_text(comparison):
     page = lxml.html.parse(comparison)
     assert {link[:5] for link in page.xpath("//@src | //@href")} == {"data:"}
     assert len(page.xpath("//script")) == 1
-    assert page.xpath("//article/h3")[2].text.strip() == HOSTILE
+    assert page.xpath("//article/h3/bdi")[2].text == HOSTILE
     assert page.xpath("//li/@data-kind") == ["missed", "missed", "spurious"]
 
 

@@ -8,14 +8,14 @@ import pytest
 
 from causal_tagger import Article, InputError, evaluate, write_articles
 from causal_tagger.evaluation.selection import select
-from causal_tagger.evaluation.sources import Corpus, Model
+from causal_tagger.evaluation.sources import Corpus, ScoredModel
 
 
 def model_with(**parts):
     """Articles are single letters here."""
     part_of = {letter: part for part, letters in parts.items() for letter in letters}
     split = SimpleNamespace(part_of=lambda article: part_of.get(article.text))
-    return Model("run", SimpleNamespace(checkpoint=SimpleNamespace(split=split)))
+    return ScoredModel("run", SimpleNamespace(checkpoint=SimpleNamespace(split=split)))
 
 
 RUN = model_with(train="ab", dev="d", test="tu")

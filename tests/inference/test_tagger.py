@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 
 from causal_tagger import InputError, Tagger, evaluate, read_articles, read_corpus
-from causal_tagger.inference.torch_engine import TorchEngine
+from causal_tagger.inference.torch_engine import torch_engine
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def test_min_score_only_filters(tagger, articles):
 
 
 def test_onnx_agrees_with_torch(tagger, articles):
-    plain = Tagger(tagger.checkpoint, TorchEngine(tagger.checkpoint, device="cpu"))
+    plain = Tagger(tagger.checkpoint, torch_engine(tagger.checkpoint, device="cpu"))
     for fast, slow in zip(tagger.tag_many(articles), plain.tag_many(articles), strict=True):
         assert found(fast.spans) == found(slow.spans)
         assert [span.score for span in fast.spans] == pytest.approx([span.score for span in slow.spans], abs=0.002)
@@ -89,7 +89,7 @@ def test_the_shipped_tagger_keeps_its_dev_figures(tagger, shared):
 def test_format_version_1_opens_whole(tiny_model):
     old = Tagger.load(tiny_model)
     assert len(old.checkpoint.split.articles("test")) == 100
-    for each in (old, Tagger(old.checkpoint, TorchEngine(old.checkpoint, device="cpu"))):
+    for each in (old, Tagger(old.checkpoint, torch_engine(old.checkpoint, device="cpu"))):
         assert ("PRO", "発熱") in found(each.tag("風邪は病気である。発熱や頭痛を引き起こす。"))
 
 
@@ -99,8 +99,8 @@ def copy(tiny_model, tmp_path):
 
 
 def test_a_newer_format_is_refused(copy):
-    (copy / "checkpoint.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(InputError, match=r"format 2 is newer.*upgrade"):
+    (copy / "checkpoint.json").write_text(json.dumps({"format_version": 3}))
+    with pytest.raises(InputError, match=r"format 3 is newer.*upgrade"):
         Tagger.load(copy)
 
 

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from causal_tagger.inference.decoding import find_candidates
+from causal_tagger.inference.engine import Engine
 from causal_tagger.model.bilstm import BiLstm
 from causal_tagger.model.heads import crf_loss
 from causal_tagger.model.passages import Passages
@@ -45,7 +46,7 @@ def test_loss_and_decoder_match_brute_force(seed):
     total = sum(weight for _, weight in labellings)
 
     passages = Passages(np.zeros((12, 1), np.int32), breaks, np.array([0, 5]), np.array([5, 7]), np.array([0, 5]), [])
-    found = find_candidates(passages, lambda *_: scores, floor=1e-4, batch_tokens=99)[0]
+    found = find_candidates(passages, np.arange(2), Engine(lambda *_: scores, 99), floor=1e-4)[0]
     expected = {span: sum(w for spans, w in labellings if span in spans) / total for s, _ in labellings for span in s}
     assert {(c.first, c.end): c.probability for c in found} == pytest.approx(
         {span: probability for span, probability in expected.items() if probability >= 1e-4}, abs=1e-5

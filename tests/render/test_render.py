@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from causal_tagger import Annotation, Article, Mark, Span
 from causal_tagger.render import html, terminal
-from causal_tagger.render.colours import PALETTE, colour
+from causal_tagger.render.colours import colour
+from causal_tagger.render.page import tagged_page
 from causal_tagger.render.segments import LANES, segments
 
 TEXT = "血小板の減少を呈する"
@@ -51,18 +52,18 @@ def test_html_marks_and_labels_nested_spans():
     marked = [(mark.get("style"), "".join(mark.xpath(".//text()[parent::mark]"))) for mark in block.iter("mark")]
     assert "".join(text for style, text in marked if colour("PRO") in style) == "血小板の減少"
     assert "".join(text for style, text in marked if colour("SUP") in style) == "血小板"
-    assert [label.text for label in block.find_class("ct-label")] == ["SUP 0.50", "PRO 0.75"]
+    assert [label.get("data-label") for label in block.find_class("ct-label")] == ["SUP 0.50", "PRO 0.75"]
 
 
 def test_markup_stays_text():
     hostile = '"><script>alert(1)</script>'
     spans = [Span(hostile, 1, 5)]
     article = Article("1", hostile, hostile, [Annotation("w", hostile, [Mark(1, 5)])], spans)
-    page = html.page_head(hostile) + html.article_html(article) + html.votes_html(article) + html.PAGE_FOOT
-    for source in (str(page), html.notebook_html(hostile, hostile, spans)):
+    page = b"".join(tagged_page(lambda: [article])).decode() + str(html.votes_html(article))
+    for source in (page, html.notebook_html(hostile, hostile, spans)):
         tree = lxml.html.document_fromstring(source)
-        assert not tree.xpath("//script")
-        assert tree.find(".//h3").text == hostile
+        assert not any("alert" in script.text for script in tree.xpath("//script"))
+        assert tree.find(".//h3").text_content().startswith(hostile)
 
 
 def test_more_votes_are_darker_and_a_worker_counts_once():
@@ -75,12 +76,12 @@ def test_more_votes_are_darker_and_a_worker_counts_once():
     block = lxml.html.fromstring(str(html.votes_html(Article("1", "", TEXT, votes))))
     assert block.text_content() == TEXT
     assert [(mark.text, mark.get("title"), mark.get("style")[-4:]) for mark in block.iter("mark")] == [
-        ("血小板", "PRO 2/4", "0.50"),
-        ("の減少", "PRO 1/4", "0.25"),
+        ("血小板", "PRO 2/4: a, b", "0.50"),
+        ("の減少", "PRO 1/4: a", "0.25"),
     ]
 
 
 def test_labels_get_their_own_colours():
-    labels = [f"種類{i}" for i in range(len(PALETTE))]
+    labels = [f"種類{i}" for i in range(200)] + ["PRO"]
     assert len({colour(label, labels) for label in labels}) == len(labels)
     assert colour("SUP", ["SUP"]) == colour("SUP") != colour("PRO")

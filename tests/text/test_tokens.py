@@ -3,9 +3,10 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from seqeval.scheme import IOB2, Entities
 
 from causal_tagger import Span, read_corpus
-from causal_tagger.spans.iob2 import character_span, from_iob2, misfits, to_iob2
+from causal_tagger.spans.iob2 import character_span, misfits, to_iob2
 from causal_tagger.text.cleaning import normalise
 from causal_tagger.text.genus import genus, title_head
 from causal_tagger.text.subject import defined_term
@@ -74,7 +75,8 @@ def test_token_aligned_spans_survive_iob2(data):
     cuts = sorted(data.draw(st.sets(st.integers(0, len(tokens.words)))))
     ranges = [pair for pair in zip(cuts, cuts[1:], strict=False) if data.draw(st.booleans())]  # noqa: RUF007
     spans = [character_span(tokens, text, "PRO_BY", first, end) for first, end in ranges]
-    assert from_iob2(tokens, text, to_iob2(tokens, spans, "PRO_BY")) == spans
+    (entities,) = Entities([to_iob2(tokens, spans, "PRO_BY")], IOB2).entities
+    assert [(entity.start, entity.end) for entity in entities] == ranges
 
 
 def test_misfits_are_off_boundaries_in_parentheses_or_across_sentences():

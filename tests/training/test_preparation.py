@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from causal_tagger import Annotation, Article, InputError, Mark, Span, write_articles
-from causal_tagger.config import Config, Split
+from causal_tagger.config import Config, Split, Text
 from causal_tagger.config_files import load_config, parse_setting
 from causal_tagger.corpus.split import split_corpus
 from causal_tagger.spans.calibration import logit
@@ -59,7 +59,7 @@ def test_an_extra_corpus_cannot_leak_held_out_articles(tmp_path):
     write_articles(corpus(30), tmp_path / "main.jsonl")
     write_articles(corpus(40), tmp_path / "extra.jsonl")
     data = {"corpus": str(tmp_path / "main.jsonl"), "extra": [{"path": str(tmp_path / "extra.jsonl"), "dev": 4}]}
-    corpora = load_corpora(Config(data=data))
+    corpora = load_corpora(load_config("paper", [("data", data)]))
     train, dev, test = ({article.id for article in corpora.part(part)} for part in ("train", "dev", "test"))
     assert (len(train), len(dev), len(test), len(train | dev | test)) == (30, 7, 3, 40)
 
@@ -108,7 +108,7 @@ def test_a_config_file_that_would_be_misread(tmp_path, content, message):
 
 
 def targets(article, kind):
-    tokens = tokenize(article.text, mask_title=False)
+    tokens = tokenize(article.text, rules=Text(mask_title=False))
     breaks = np.isin(np.arange(len(tokens.words)), tokens.sentence_starts)
     return build_targets([article], [tokens], breaks, ["PRO", "SUP"], kind)
 

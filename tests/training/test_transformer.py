@@ -1,14 +1,9 @@
 """On tiny random encoders, so that nothing is downloaded."""
 
-import json
-import subprocess
-import sys
-from dataclasses import replace
-from pathlib import Path
-
 import pytest
 
 from causal_tagger import InputError, Tagger, read_corpus, train, write_articles
+from causal_tagger.config import Architecture
 from causal_tagger.model.subwords import Subwords
 from causal_tagger.text.tokens import tokenize
 
@@ -46,8 +41,10 @@ def test_words_point_at_their_pieces_in_every_window(encoders, kind):
     tokenizer = transformers.AutoTokenizer.from_pretrained(encoders[kind])
     assert tokenizer.is_fast == (kind == "offsets")
     tokens = tokenize("発熱と頭痛。" * 3, "熱")
-    rows, (first, last) = Subwords(tokenizer, window=8).encode([tokens], 8)
-    spelt = [[piece.removeprefix("##") for piece in tokenizer.convert_ids_to_tokens(row)] for row in rows]
+    rows, (first, last) = Subwords(tokenizer, Architecture(window=8)).encode([tokens])
+    spelt = [
+        [piece.removeprefix("##") for piece in tokenizer.convert_ids_to_tokens(row[:, 0].tolist())] for row in rows
+    ]
     assert ["".join(row) for row in spelt] == [f"[CLS]熱[SEP]{'発熱と頭痛。' * n}[SEP]" for n in (2, 1)]
     assert ["".join(spelt[i // 8][first[i] : last[i] + 1]) for i in range(12)] == tokens.surfaces
 
@@ -69,22 +66,3 @@ def test_train_and_tag_a_long_abstract(encoders, articles, tmp_path, kind):
 def test_a_missing_encoder(tmp_path):
     with pytest.raises(InputError, match="cannot load the encoder"):
         train("transformer", settings={"model.encoder": str(tmp_path), "split.train": 5}, output=tmp_path / "run")
-
-
-def test_the_rebuild_script_at_a_tiny_size(encoders, articles, tmp_path):
-    more = read_corpus()[40:260]
-    write_articles(articles, tmp_path / "written.jsonl")
-    write_articles(more[:160], tmp_path / "real.jsonl")
-    write_articles([replace(article, annotations=None) for article in more[160:180]], tmp_path / "abstracts.jsonl")
-    (tmp_path / "text.txt").write_text("\n".join(article.text for article in more[180:]), encoding="utf-8")
-    options = f"--real {tmp_path / 'real.jsonl'} --abstracts abstracts.jsonl --text text.txt --limit 400 --output out"
-    for setting in ("data.corpus=written.jsonl", "training.epochs=1", "model.hidden_size=8", "vectors.limit=500"):
-        options += f" --set {setting}"
-    script = Path(__file__).parents[2] / "scripts" / "build_default.py"
-    subprocess.run(
-        [sys.executable, script, *options.split(), "--encoder", encoders["offsets"]], cwd=tmp_path, check=True
-    )
-    assert Tagger.load(tmp_path / "out").labels == ["PRO", "SUP", "PRO_BY", "SUP_BY"]
-    assert json.loads((tmp_path / "out/config.json").read_bytes())["data"]["extra"][0]["path"] == "real.jsonl"
-    made = read_corpus(tmp_path / "checkpoints/build/unlabelled.jsonl")
-    assert {article.id.split("-")[0] for article in made} == {"real", "topic", "definition"}

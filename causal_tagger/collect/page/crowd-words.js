@@ -1,7 +1,6 @@
 // Everything that the page says, as [Japanese, English].
 export const WORDS = {
   site: ["文章の読み取り作業", "Reading task"],
-  otherLanguage: ["English", "日本語"],
   instructions: ["作業の説明と例", "Instructions and examples"],
   theTitle: ["見出し語", "the title"],
   ruleTitle: [
@@ -25,6 +24,9 @@ export const WORDS = {
     "キーボードでは、← → で移動し、最初と最後の文字で Enter を押します。",
     "With a keyboard, move with ← → and press Enter on the first and last characters.",
   ],
+  ruleLimit: ["作業を始めてから {} 分以内に提出してください。", "Please submit within {} minutes of starting."],
+  deadline: ["提出期限: {}", "Please submit by {}."],
+  overdue: ["提出期限を過ぎましたが、期限から24時間は提出できます。", "The time is up, but you can still submit for a day after it."],
   start: ["作業を始める", "Start"],
   hint: ["文字をなぞるか、最初と最後の文字を順に押してください。", "Drag across the text, or tap the first and last characters."],
   hintLast: ["最後の文字を押してください。", "Now tap the last character."],
@@ -42,6 +44,17 @@ export const WORDS = {
   copied: ["コピーしました。", "Copied."],
   return: ["依頼元のページへ戻る", "Return to the task's page"],
   another: ["次のセットへ", "Do another set"],
+  codes: ["これまでの完了コード", "Your codes so far"],
+  retry: ["もう一度", "Try again"],
+  sending: ["送信中です…", "Sending…"],
+  editDropped: [
+    "このセットはすでに受け付けていました。その後の変更は反映されていません。",
+    "This set had already been received. The changes that you made since were not saved.",
+  ],
+  otherTask: [
+    "読んでいただいた作業は、ほかの方が終えました。別の作業がありますので、説明をお読みください。",
+    "Others finished that task while you read. There is a different one: please read its instructions.",
+  ],
 
   // The server's reasons for a refusal.
   finished: ["必要な回答がすべて集まりました。ご協力ありがとうございました。", "We have all the answers we need. Thank you for your interest."],

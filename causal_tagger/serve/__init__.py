@@ -1,0 +1,1 @@
+"""The tagging service, with the graph's questions and a page for both."""
