@@ -1,21 +1,42 @@
-"""Rebuild a shipped checkpoint from the labelled data.
+"""Rebuild a shipped checkpoint: the accurate tagger from the labels, and then the default one, which it teaches.
 
 python scripts/build_models.py accurate --data DIR
+python scripts/build_models.py default --data DIR
 
-Finished steps are kept in the work folder, so it can be stopped and run again.
+Each takes hours on two CPU cores. Finished steps are kept in the work folder, so it can be stopped and run again.
 """
 
 import argparse
-from collections.abc import Iterable
+import io
+import subprocess
+import tarfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from made_up import Maker
+from shipping import ship
+from student_pool import by_doubt, openings, taught_shards, under_many_subjects
 
-from causal_tagger import Article, read_articles, read_corpus, train, write_articles
+from causal_tagger import Article, Tagger, read_articles, read_corpus, train, write_articles
+from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.config_files import load_config
+from causal_tagger.corpus.split import apart_from
 from causal_tagger.errors import reporting_to_user
-from causal_tagger.training.corpora import load_corpora
+from causal_tagger.training.corpora import Corpora, load_corpora
+
+ROOT = Path(__file__).resolve().parents[1]
+# The default tagger goes on from the weights of version 0.1.0.
+FIRST_RELEASE = "f2a6843"
+STUDENT = {
+    "name": "default",
+    "model.dropout": 0.25,
+    "training.batch_tokens": 3000,
+    "training.learning_rate": 0.0015,
+    "training.pretrained_learning_rate": 0.001,
+    "training.saves_per_epoch": 4,
+}
+TAUGHT = {"abstracts": 5_000, "paragraphs": 45_000}
 
 
 def kept(path: Path, articles: Iterable[Article]) -> str:
@@ -45,9 +66,12 @@ def labelled(data: Path, work: Path) -> list[dict[str, Any]]:
     ]
 
 
-def made_up(corpora: list[dict[str, Any]], seed: int, **counts: int) -> Iterable[Article]:
-    articles = load_corpora(load_config("adapter", [("data.extra", corpora)])).part("train")
-    yield from Maker(articles, seed=seed).make(**counts)
+def split(corpora: list[dict[str, Any]]) -> Corpora:
+    return load_corpora(load_config("adapter", [("data.extra", corpora)]))
+
+
+def made_up(corpora: list[dict[str, Any]], seed: int, **counts: int) -> Iterator[Article]:
+    yield from Maker(split(corpora).part("train"), seed=seed).make(**counts)
 
 
 def build_accurate(data: Path, work: Path) -> Path:
@@ -57,14 +81,64 @@ def build_accurate(data: Path, work: Path) -> Path:
     return train("adapter", settings=settings, output=work / "accurate", resume=True)
 
 
+def first_release(work: Path) -> Path:
+    folder = work / FIRST_RELEASE / "checkpoints/default"
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, "checkpoints/default"], cwd=ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+            tar.extractall(work / FIRST_RELEASE, filter="data")
+    return folder
+
+
+def student_settings(data: Path, work: Path) -> dict[str, Any]:
+    corpora = labelled(data, work)
+    made = made_up(corpora, 1, stranger=5000, graft=9000, frame=12_000, leaflet=5000)
+    return STUDENT | {"data.extra": [*corpora, {"path": kept(work / "more-made-up.jsonl", made), "repeat": 0.34}]}
+
+
+def build_draft(data: Path, work: Path) -> Path:
+    """The student before it meets its teacher. What it is unsure of is what the teacher will be asked."""
+    settings = student_settings(data, work) | {"training.epochs": 3}
+    return train("best", from_model=first_release(work), settings=settings, output=work / "draft", resume=True)
+
+
+def pool(kind: str, data: Path, work: Path) -> Iterator[Article]:
+    draft, parent = Tagger.load(build_draft(data, work)), Tagger.load(first_release(work))
+    corpora = split(labelled(data, work))
+    if kind == "abstracts":
+        articles = openings(read_articles(data / "wikipedia/abstracts.jsonl.gz"))
+    else:
+        articles = under_many_subjects(read_articles(data / "wikipedia/paragraphs.jsonl.xz"), seed=0)
+    # The first release is a fair judge only of text that is about its title.
+    yield from by_doubt(
+        draft, parent, apart_from(articles, corpora.held_out()), disagreement=0.5 * (kind == "abstracts")
+    )
+
+
+def build_default(data: Path, work: Path) -> Path:
+    teacher = build_accurate(data, work)
+    pools = {kind: kept(work / f"{kind}.jsonl", pool(kind, data, work)) for kind in TAUGHT}
+    taught = [
+        path for kind, count in TAUGHT.items() for path in taught_shards(teacher, pools[kind], count, work / "taught")
+    ]
+    settings = student_settings(data, work) | {"distillation.unlabelled": taught, "training.epochs": 4}
+    return train("best", from_model=build_draft(data, work), settings=settings, output=work / "default", resume=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("model", choices=["accurate"])
+    parser.add_argument("model", choices=["accurate", "default"])
     parser.add_argument("--data", type=Path, required=True, help="holds wikipedia/, written/ and public/")
     parser.add_argument("--work", type=Path, default=Path("checkpoints/build"))
+    parser.add_argument("--output", type=Path, default=Path("checkpoints"), help="gets a folder named for the model")
     arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    build_accurate(arguments.data.resolve(), arguments.work.resolve())
+    data, work = arguments.data.resolve(), arguments.work.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    if arguments.model == "accurate":
+        ship(Checkpoint.open(build_accurate(data, work)), arguments.output / "accurate")
+    else:
+        distilled = read_articles(data / "wikipedia/abstracts.jsonl.gz", data / "wikipedia/train.jsonl")
+        ship(Checkpoint.open(build_default(data, work)), arguments.output / "default", also_learnt=distilled)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def create_project(
     questions = _check_questions(checks, settings)
     abstracts = distinct(articles, {check.text for check, _ in questions}, "abstracts", settings.relations)
     if not abstracts:
-        raise InputError("there are no abstracts to annotate, apart from any that serve as check questions")
+        raise InputError("there are no abstracts to annotate, apart from check questions and those that were left out")
     queues = _queues(abstracts, settings, tagger)
     tier_size = _SETS_PER_TIER * (settings.set_size - 1) if tagger else len(abstracts)
 

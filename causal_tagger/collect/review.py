@@ -40,6 +40,7 @@ CREATE INDEX queue ON articles (status, rank);
 class Review:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        db.execute("SELECT rank FROM articles LIMIT 1")  # fails clearly on a damaged file
         self.labels: list[str] = orjson.loads(db.execute("SELECT json FROM settings").fetchone()[0])["labels"]
 
     def counts(self) -> dict[str, int]:

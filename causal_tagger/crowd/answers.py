@@ -149,10 +149,17 @@ def _numbers(column: pd.Series, place: str) -> Doubles:
     if (wrong := ~np.isfinite(numbers) & ~texts.isin(_NO_VALUE).to_numpy()).any():
         row = np.argmax(codes == wrong.argmax())
         raise InputError(f"{place} {column.index[row]}: confidence {column.iloc[row]!r:.40} is not a number")
-    numbers = np.where(texts.str.endswith("%"), numbers / 100, numbers)
-    if ((numbers > 0) & (numbers < 1)).any() and (large := numbers > 10).any() and not ((numbers > 1) & ~large).any():
+    # Beside bare numbers that run to 100, a percentage is one of them. Otherwise it is a fraction.
+    is_percent = texts.str.endswith("%").to_numpy()
+    large = ~is_percent & (numbers > 10)
+    if (
+        large.any()
+        and (~is_percent & (numbers > 0) & (numbers < 1)).any()
+        and not ((numbers > 1) & (numbers <= 10)).any()
+    ):
         row = np.argmax(codes == large.argmax())
         raise InputError(
-            f"{place} {column.index[row]}: confidence {column.iloc[row]} is no fraction, as others are; add its %"
+            f"{place} {column.index[row]}: confidence {column.iloc[row]} is no fraction, as others are; add %"
         )
+    numbers = numbers if large.any() else np.where(is_percent, numbers / 100, numbers)
     return np.append(numbers, np.nan)[codes]

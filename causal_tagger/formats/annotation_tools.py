@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from causal_tagger.errors import InputError, log
-from causal_tagger.formats.ballots import LISTED, ballot
+from causal_tagger.formats.ballots import LISTED, VERSIONED, ballot
 from causal_tagger.formats.columns import candidates
 from causal_tagger.formats.offsets import Quote, grapheme_ruler, locate, measured, ruler
 from causal_tagger.formats.options import ReadOptions
@@ -53,6 +53,8 @@ def add_votes(article: Article, record: Record, file_worker: str, options: ReadO
             values = [value for key in _minimal_keys(record) for value in record[key]]
             worker = record.get("annotator")
             article.annotations = [] if worker in (None, "") else _studio_ballot(article.text, worker, values)
+            for vote in article.annotations:
+                vote.extra[VERSIONED] = True
         else:
             article.annotations = _doccano_votes(article, record, file_worker, options)
     except (KeyError, TypeError, AttributeError) as error:

@@ -10,6 +10,8 @@ from causal_tagger.records import Annotation, Article, Mark, Span, ordered_label
 
 # The label of a vote that only lists its worker. doccano lists every member for every text, whether or not they saw it.
 LISTED = "\0"
+# Marks a vote whose record has a real task id, so that a second one by its worker is a later version.
+VERSIONED = "versioned"
 
 
 def ballot(worker: str, marks: Iterable[tuple[str, Mark]]) -> list[Annotation]:
@@ -24,7 +26,7 @@ def merge_ballots(entries: Iterable[Entry]) -> Iterator[Entry]:
 
 def _merged(entries: Iterable[Entry]) -> Iterator[Entry]:
     articles: dict[tuple[str, str, int], tuple[Entry, Article]] = {}
-    repeats = Counter[tuple[object, ...]]()  # with no id, a text that was seen twice is two records
+    repeats = Counter[tuple[object, ...]]()  # otherwise a text that they saw twice is two records
     for entry in entries:
         try:
             article = entry.read()
@@ -33,7 +35,9 @@ def _merged(entries: Iterable[Entry]) -> Iterator[Entry]:
             continue
         if article:
             seen = (article.id, article.text, frozenset(vote.worker for vote in article.annotations or ()))
-            repeats[seen] = 1 if article.id else repeats[seen] + 1
+            repeats[seen] = (
+                1 if any(vote.extra.get(VERSIONED) for vote in article.annotations or ()) else repeats[seen] + 1
+            )
             _, first = articles.setdefault((article.id, article.text, repeats[seen]), (entry, article))
             if first is not article and article.annotations:
                 # Of one annotator's versions, the later counts.

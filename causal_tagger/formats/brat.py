@@ -10,7 +10,7 @@ from causal_tagger.formats.ballots import ballot
 from causal_tagger.formats.brat_writer import TITLES, write_published
 from causal_tagger.formats.delimited import as_written
 from causal_tagger.formats.entries import Entry, failure
-from causal_tagger.formats.files import MAX_RECORD, Source
+from causal_tagger.formats.files import MAX_RECORD, Source, damage_reported
 from causal_tagger.formats.folders import File
 from causal_tagger.formats.offsets import Quote, locate
 from causal_tagger.formats.options import COLUMNS, ReadOptions
@@ -145,7 +145,7 @@ def _titles(files: list[File], options: ReadOptions) -> dict[tuple[str, str], tu
 
 
 def _title_rows(file: File, options: ReadOptions) -> Iterator[dict[str, str]]:
-    with file.open() as stream:
+    with file.open() as stream, damage_reported(file.place):
         source = Source(stream, file.place, options.encoding)
         for table in (Table(_TITLE_COLUMNS, optional, options) for optional in (["id"], ["file"])):
             if table.fits(source):

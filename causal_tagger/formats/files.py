@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import io
+import json
 import lzma
 import os
 import re
@@ -34,8 +35,7 @@ _SIGNATURES: dict[bytes, Any] = {
     b"BZh": partial(Streams, bz2.BZ2Decompressor),
     b"\xfd7zXZ": partial(Streams, lzma.LZMADecompressor),
 }
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc_jis_2004"]
-_LEAST_CONFIDENCE = 0.01
+_ENCODINGS = ["utf_8", "euc_jp", "cp932"]
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -94,12 +94,18 @@ class Source(io.BufferedReader):
     def encoding(self) -> str:
         if self._encoding:
             return "utf-8-sig" if codecs.lookup(self._encoding).name == "utf-8" else self._encoding
-        import chardet
+        if (marked := json.detect_encoding(self.head)) != "utf-8":  # by a byte-order mark, or by its zeros
+            return marked
+        from charset_normalizer import from_bytes
 
-        found = chardet.detect(self.head, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-        if found["encoding"] in ("CP932", "EUC-JP") and found["confidence"] < _LEAST_CONFIDENCE:
+        whole_lines = self.head[: max(map(self.head.rfind, b"\r\n")) + 1]  # the last one may be cut
+        matches = from_bytes(
+            whole_lines or self.head, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False
+        )
+        found = {match.encoding for match in matches}
+        if found == {"cp932", "euc_jp"}:
             raise InputError(f"{self.place}: this could be Shift_JIS or EUC-JP; add --encoding cp932 or euc_jp")
-        return "utf-8-sig" if found["encoding"] in (None, "utf-8") else str(found["encoding"])
+        return "utf-8-sig" if "utf_8" in found or not found else found.pop()
 
     @cached_property
     def opening(self) -> str:
@@ -146,11 +152,16 @@ def open_raw(path: PathLike) -> AbstractContextManager[IO[bytes]]:
 @contextmanager
 def reading(path: PathLike, encoding: str | None = None) -> Iterator[Source]:
     """Open a file, compressed or not. Damage that is met inside the block becomes an InputError."""
-    with open_raw(path) as stream:
-        try:
-            yield Source(stream, display_name(path), encoding)
-        except (*DECOMPRESSION_ERRORS, UnicodeError) as error:
-            raise damaged(display_name(path), error) from None
+    with open_raw(path) as stream, damage_reported(display_name(path)):
+        yield Source(stream, display_name(path), encoding)
+
+
+@contextmanager
+def damage_reported(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (*DECOMPRESSION_ERRORS, UnicodeError) as error:
+        raise damaged(place, error) from None
 
 
 def is_stream(path: PathLike) -> bool:

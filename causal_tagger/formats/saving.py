@@ -62,11 +62,11 @@ def unless_nothing(items: Iterable[Item], path: PathLike, what: str = "articles"
 
 def check_output(output: PathLike, inputs: Iterable[PathLike], *, own_kind: bytes | None = None) -> None:
     """Refuse an input too, also where a shell has tied it to a stream: `tag a >> a`, `tag -o a < a`."""
-    check_replaceable(output, own_kind=own_kind)
     target = _identity(output, sys.stdout)
     if target and any(_identity(path, sys.stdin) == target for path in inputs):
         name = "standard output" if output == STANDARD_STREAM else output
         raise InputError(f"{name} is also an input; write the output elsewhere")
+    check_replaceable(output, own_kind=own_kind)
 
 
 def _identity(path: PathLike, standard: IO[str]) -> tuple[int, int] | None:

@@ -1,7 +1,4 @@
 import json
-import re
-import subprocess
-import sys
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -67,19 +64,21 @@ def make_site(tmp_path):
 
 
 @pytest.fixture
-def serve():
-    """Run the real server on a free port, and return its address."""
-    processes = []
+def serve(server):
+    return lambda path: server("collect", "serve", path).address
 
-    def start(path):
-        command = [sys.executable, "-m", "causal_tagger", "collect", "serve", str(path), "--port", "0"]
-        processes.append(subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8"))
-        return re.search(r"http://127\.0\.0\.1:\d+/", processes[-1].stderr.readline())[0]
 
-    yield start
-    for process in processes:
-        process.kill()
-        assert "Traceback" not in process.communicate()[1]
+@pytest.fixture
+def drag(centres):
+    def across(page, text, backwards=False, beyond=0):
+        (left, top), (right, bottom) = centres(page, text)
+        first, last = [(left - beyond, top), (right + beyond, bottom)][:: -1 if backwards else 1]
+        page.mouse.move(*first)
+        page.mouse.down()
+        page.mouse.move(*last, steps=4)
+        page.mouse.up()
+
+    return across
 
 
 @pytest.fixture

@@ -111,7 +111,7 @@ def test_reading_the_instructions_reserves_nothing_and_starting_twice_gives_one_
 
 
 @pytest.mark.parametrize("overtaken", [False, True])
-def test_an_expired_set_still_pays_but_never_overfills(make_site, wait, overtaken):
+def test_an_expired_set_still_pays_and_its_answers_are_kept(make_site, wait, overtaken):
     site = make_site(articles=3, annotations=1, pass_code="PAY", fail_code="NO")
     slow = site.worker()
     assigned = slow.start()
@@ -121,7 +121,19 @@ def test_an_expired_set_still_pays_but_never_overfills(make_site, wait, overtake
     if overtaken:
         assert len(site.worker().work()) == 1
     assert slow.submit(assigned).json()["code"] == "PAY"
+    assert list(votes(site).values()) == [1 + overtaken] * 3
+    assert site.worker().start() == {"reason": "finished"}
+
+
+def test_late_answers_fill_the_places_of_one_who_walks_away(make_site, wait):
+    site = make_site(articles=3, annotations=1)
+    slow = site.worker()
+    assigned = slow.start()
+    wait(hours=2)
+    site.worker().start()
+    slow.submit(assigned)
     assert list(votes(site).values()) == [1, 1, 1]
+    wait(hours=4)
     assert site.worker().start() == {"reason": "finished"}
 
 

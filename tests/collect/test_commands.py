@@ -43,10 +43,15 @@ def test_a_stranded_write_ahead_log_is_left_alone(tmp_path):
 
 def test_blank_repeated_and_check_texts_are_left_out(tmp_path, caplog):
     texts = ["本文", " \n", "本文", CHECK.text, "長" * 20_001, "別の本文"]
-    create_project(tmp_path / "p.db", [Article("1", "", text) for text in texts], [CHECK], make_settings(["PRO"]))
+    create_project(
+        tmp_path / "p.db",
+        [Article("1", "題", text) for text in texts] + [Article("2", "", "これは題がない。")],
+        [CHECK],
+        make_settings(["PRO"]),
+    )
     with open_project(tmp_path / "p.db") as project:
         assert progress(project)["articles"] == 2
-    assert "Left out 2 of the abstracts: same text" in caplog.text
+    assert "Left out 2 of the abstracts: same text" in caplog.text and "--title-column" in caplog.text
 
 
 @pytest.mark.parametrize("spans", [None, [], [Span("SUP", 0, 1)], [Span("PRO", 0, 10)]])
@@ -80,7 +85,9 @@ def test_an_instructions_file_brings_its_own_labels(tmp_path):
     assert make_settings(instructions=path).relations == ["PLACE"]
     assert make_settings(["PRO", "PLACE"], path).instructions["PLACE"].question.ja == "地名は？"
     path.write_text(INSTRUCTIONS.replace(", en: Which places", ""), encoding="utf-8")
-    with pytest.raises(InputError, match=r"own\.yaml: PLACE\.question\.en: Field required"):
+    assert make_settings(instructions=path).instructions["PLACE"].question.en == "地名は？"
+    path.write_text(INSTRUCTIONS.replace("question", "query"), encoding="utf-8")
+    with pytest.raises(InputError, match=r"own\.yaml: PLACE\.question: Field required"):
         make_settings(instructions=path)
 
 
@@ -168,5 +175,5 @@ def test_a_version_1_project_opens_whole_and_carries_on(version_1, cli, export, 
 
 def test_a_newer_format_is_refused(version_1, cli):
     with closing(sqlite3.connect(version_1)) as db:
-        db.execute("PRAGMA user_version = 2")
-    assert "format version 2, and this release reads up to 1" in cli("collect", "status", version_1, status=2).stderr
+        db.execute("PRAGMA user_version = 3")
+    assert "format version 3, and this release reads up to 2" in cli("collect", "status", version_1, status=2).stderr

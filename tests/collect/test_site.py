@@ -33,16 +33,17 @@ def test_a_set_is_scored_once(make_site):
     worker = site.worker()
     assigned = worker.start()
     failed = worker.submit(assigned, []).json()
-    assert worker.submit(assigned).json() == failed == worker.get("/api/sets/current").json()
+    assert worker.submit(assigned).json() == failed | {"edit_dropped": True}
+    assert worker.get("/api/sets/current").json() == failed
     assert [record["status"] for record in set_records(site.project)] == ["rejected"]
     assert not list(collected_articles(site.project))
 
 
 def test_the_browser_learns_only_titles_texts_and_its_own_code(make_site):
     worker = make_site(pass_code="PAYING", fail_code="UNPAID", redirect="prolific").worker()
-    pages = [worker.get(path).text for path in ("/", "/app.js", "/api/offer")]
+    pages = [worker.get(path).text for path in ("/", "/crowd.js", "/api/offer")]
     assigned = worker.start()
-    assert set(assigned) == {"token", "relation", "instructions", "articles"}
+    assert set(assigned) == {"token", "relation", "instructions", "articles", "minutes", "seconds_left"}
     assert {tuple(article) for article in assigned["articles"]} == {("title", "text")}
     assert not any(secret in str([pages, assigned]) for secret in ("PAYING", "UNPAID", "private"))
     assert worker.submit(assigned, []).json() == {

@@ -46,24 +46,23 @@ def test_a_model_gets_every_plot(tiny_model, cli, tmp_path):
     ]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_filters_in_a_browser(comparison):
-    api = pytest.importorskip("playwright.sync_api")
-    with api.sync_playwright() as playwright:
-        offline = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline).new_page()
-        page.goto(comparison.as_uri())
+def test_the_filters_in_a_browser(comparison, visit):
+    page = visit(comparison.as_uri(), viewport={"width": 360, "height": 740})
 
-        def shown():
-            return page.locator("article:not([hidden]) h3 small").all_text_contents()
+    def shown():
+        return page.locator("article:not([hidden]) h3 small").all_text_contents()
 
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert shown() == ["0", "1", "2"]
-        for kind, expected in {"missed": ["1"], "differ": ["2"], "any": ["1", "2"]}.items():
-            page.select_option("#kind", kind)
-            assert shown() == expected
-        page.select_option("#label", label="SUP")
-        assert shown() == ["1"]
-        page.fill("#search", "甲")
-        assert page.text_content("#shown") == "0 of 3 articles"
-        assert page.title().startswith("Evaluation")
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    assert page.locator(".headline").bounding_box()["y"] < 400
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert shown() == ["0", "1", "2"]
+    for kind, expected in {"missed": ["1"], "differ": ["2"], "right1": ["2"], "right0": [], "any": ["1", "2"]}.items():
+        page.select_option("#kind", kind)
+        assert shown() == expected
+    page.select_option("#system", "s1")
+    assert shown() == ["1"]
+    page.select_option("#label", label="SUP")
+    assert shown() == ["1"]
+    page.fill("#search", "甲")
+    assert page.text_content("#shown") == "0 of 3 articles"
+    assert page.title().startswith("Evaluation")

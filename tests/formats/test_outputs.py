@@ -27,7 +27,8 @@ def test_a_row_for_each_span(tmp_path):
     ]
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.DictReader(file)) == [
-            {key: "'=事故" if value == "=事故" else str(value) for key, value in row.items()} for row in rows
+            {key: "'=事故" if value == "=事故" else str("" if value is None else value) for key, value in row.items()}
+            for row in rows
         ]
 
 

@@ -77,7 +77,7 @@ def test_parquet(tmp_path):
         (b'{"text": "a"}\n{"words": "a"}\n', 'line 2: "text" is missing'),
         (b'[\n{"text": "a"},\n{"text": 1}]', r'line 3 \(record 2\): "text" must be'),
         (b'[\n{"text": "a"},\n{"text": "b"}', "line 3: broken JSON .the array is never closed"),
-        ('{"text": "雪"}'.encode("cp932"), "line 1: .*save the file as UTF-8"),
+        (b'{"text": "\xff\x81"}', "line 1: .*save it as UTF-8"),
         (gzip.compress(LINES.encode())[:-2000], r"line \d+ is the last record that can be read.*cut short"),
         (b'{"text": "' + b"a" * 1_000_001 + b'"}', "line 1: .*over the limit"),
         (b'[{"text": ' + b"[" * 100_000, "too deep"),
@@ -122,7 +122,7 @@ def test_doccano_files_are_annotators_and_count_utf16(tmp_path):
     save(tmp_path / "cy.jsonl", {"id": 1, "data": text, "label": []})
     (article,) = read_corpus(tmp_path)
     marked = {("ann", "PRO"): ["発熱"], ("bob", "SUP"): ["𠮷"]}
-    assert votes(article) == {(w, label): [] for w in ("ann", "bob", "cy") for label in ("PRO", "SUP")} | marked
+    assert votes(article) == {(w, label): [] for w in ("ann", "bob") for label in ("PRO", "SUP")} | marked
     assert read_corpus(tmp_path / "ann.jsonl", doccano_utf16=False)[0].spans[0].text == "熱を"
 
 

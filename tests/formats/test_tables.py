@@ -6,12 +6,18 @@ import openpyxl
 import pytest
 
 from causal_tagger import InputError, read_corpus
-from causal_tagger.formats.table import read_rows, write_rows
+from causal_tagger.formats.delimited import write_rows
+from causal_tagger.formats.options import ReadOptions
+from causal_tagger.formats.table import Table
 
 SAVED_AS = [
     "excel-shift-jis.csv", "excel-unicode.txt", "excel-utf8.csv", "plain.csv", "semicolons-and-caption.csv",
     "workbook.xlsx",
 ]  # fmt: skip
+
+
+def read_rows(path, columns, optional=()):
+    return Table(columns, optional, ReadOptions()).read(path)
 
 
 @pytest.fixture

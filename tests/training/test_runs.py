@@ -1,16 +1,22 @@
 import csv
 import json
+import shutil
+import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from causal_tagger import Article, InputError, Span, Tagger, evaluate, read_corpus, train, write_articles
 from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.config_files import parse_setting
+from causal_tagger.training.folders import owning
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +92,51 @@ def test_resume_after_a_kill(cli, corpus, tiny_settings, tmp_path):
     assert epochs(tmp_path / "checkpoints/paper") == list("01234567")
 
 
+def test_ctrl_c_says_how_to_go_on_and_a_folder_has_one_owner(run, corpus, tiny_settings, tmp_path):
+    sets = [f"--set={setting}" for setting in [*tiny_settings, "training.epochs=999", "training.patience=null"]]
+    command = [sys.executable, "-m", "causal_tagger", "train", "--corpus", str(corpus), *sets, "-o", "run"]
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits SIG_IGN
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heeding) as process:
+        try:
+            next(line for line in process.stderr if line.startswith("Epoch 1/"))
+            with pytest.raises(InputError, match="another process is training"):
+                run(tmp_path / "run", resume=True)
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert "causal-tagger train -o run --resume" in process.stderr.read()
+    assert process.returncode == 130
+
+
+def test_two_runs_with_no_folder_named_get_one_each(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    own = partial(owning, None, "paper", resume=False, overwrite=False)
+    with own() as first, own() as second:
+        assert first != second
+
+
+def test_resuming_within_an_epoch_and_on_changed_labels(run, tmp_path, stop_after_first_epoch):
+    articles = read_corpus()[:60]
+    write_articles(articles, tmp_path / "a.jsonl")
+    parts = partial(
+        run, settings={"training.saves_per_epoch": 2, "training.batch_tokens": 200}, corpus=tmp_path / "a.jsonl"
+    )
+    whole = parts(tmp_path / "whole")
+    with stop_after_first_epoch():
+        parts(tmp_path / "run")
+    shutil.copytree(tmp_path / "run", tmp_path / "copy")
+    assert weights(parts(tmp_path / "run", resume=True)) == weights(whole) and epochs(whole) == ["0", "1"]
+    for vote in (vote for article in articles for vote in article.annotations):
+        vote.label = {"PRO": "SUP", "SUP": "PRO"}.get(vote.label, vote.label)
+    write_articles(articles, tmp_path / "a.jsonl")
+    with pytest.raises(InputError, match="labels have changed"):
+        parts(tmp_path / "copy", resume=True)
+
+
+def test_tensorboard(run, tmp_path):
+    events = EventAccumulator(str(run(tmp_path, {"training.logger": "tensorboard"}) / "tensorboard")).Reload()
+    assert len(events.Scalars("dev_f1")) == 2
+
+
 def test_a_finished_run_is_never_overwritten_unasked(run, tmp_path, monkeypatch, stop_after_first_epoch):
     monkeypatch.chdir(tmp_path)
     first, second = run(None), run(None)
@@ -137,6 +188,8 @@ def test_a_student_learns_from_unlabelled_text(run, corpus, tmp_path):
     gold = read_corpus()[-100:]
     without, with_teacher = (evaluate(gold, model=model).to_dict()["all"]["exact"]["f1"] for model in (alone, student))
     assert with_teacher > without + 0.1
+    known = Checkpoint.open(student).split
+    assert Counter(known.part_of(article) for article in read_corpus()[:400])["train"] > 390
     with pytest.raises(InputError, match=r"trained on .* test articles"):
         run(tmp_path / "c", taught)
 

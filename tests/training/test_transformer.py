@@ -1,8 +1,12 @@
 """On tiny random encoders, so that nothing is downloaded."""
 
+import shutil
+
 import pytest
+import tokenizers
 
 from causal_tagger import InputError, Tagger, read_corpus, train, write_articles
+from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.config import Architecture
 from causal_tagger.model.subwords import Subwords
 from causal_tagger.text.tokens import tokenize
@@ -20,7 +24,7 @@ def encoders(articles, tmp_path_factory):
     characters = sorted({c for article in articles for c in article.text if not c.isspace()} | set("ab発熱頭痛"))
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *(f"##{c}" for c in characters)]
     config = transformers.BertConfig(
-        vocab_size=len(pieces), hidden_size=16, num_hidden_layers=1, num_attention_heads=1, intermediate_size=16
+        vocab_size=len(pieces), hidden_size=16, num_hidden_layers=2, num_attention_heads=1, intermediate_size=16
     )
     folders = {kind: tmp_path_factory.mktemp(kind) for kind in ("offsets", "japanese")}
     vocabulary = folders["japanese"] / "vocab.txt"
@@ -61,6 +65,39 @@ def test_train_and_tag_a_long_abstract(encoders, articles, tmp_path, kind):
     spans = tagger.tag(text, "題", min_score=0)
     assert max(span.end for span in spans) > len(text) - 1000
     assert {span.start for span in spans} <= set(tokenize(text, "題").starts.tolist())
+
+
+def test_a_character_of_many_bytes_points_at_its_first_and_last():
+    alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
+    vocabulary = {piece: i for i, piece in enumerate(["<s>", "<pad>", "</s>", "<unk>", "<mask>", *alphabet])}
+    subwords = Subwords(transformers.RobertaTokenizer(vocabulary, []), Architecture(window=8))
+    _, (first, last) = subwords.encode([tokenize("雪と頭痛", "a")])
+    assert (last - first + 1).tolist() == [3, 3, 6]
+
+
+def test_an_adapter_borrows_its_encoder_checks_it_and_can_be_fine_tuned(encoders, articles, tmp_path, monkeypatch):
+    encoder = shutil.copytree(encoders["offsets"], tmp_path / "encoder")
+    write_articles(articles[:20], tmp_path / "a.jsonl")
+    write_articles(articles[20:], tmp_path / "b.jsonl")
+    settings = {"model.encoder": str(encoder), "model.adapter_from": 1, "model.hidden_size": 16, "training.epochs": 2}
+    parent = train(
+        "adapter", corpus=tmp_path / "a.jsonl", settings=settings | {"model.screen": 0.05}, output=tmp_path / "a"
+    )
+    weights = Checkpoint.open(parent).weights()
+    borrowed = [name for name in weights if name.startswith("tagger.encoder.")]
+    assert len(borrowed) == 12 and all(
+        ".layer.1." in name and "lora" in name and weights[name].any() for name in borrowed
+    )
+
+    monkeypatch.setenv("CAUSAL_TAGGER_ENCODER", str(moved := encoder.rename(tmp_path / "moved")))
+    settings = {"parent.replay": 2, "training.epochs": 1}
+    child = Tagger.load(train(from_model=parent, corpus=tmp_path / "b.jsonl", settings=settings, output=tmp_path / "b"))
+    together = [article.spans for article in child.tag_many(articles[:5], min_score=0)]
+    assert together == [child.tag(article.text, article.title, min_score=0) for article in articles[:5]]
+    with (moved / "model.safetensors").open("ab") as file:
+        file.write(b" ")
+    with pytest.raises(InputError, match="not the file"):
+        Tagger.load(parent)
 
 
 def test_a_missing_encoder(tmp_path):

@@ -201,7 +201,7 @@ $("nothing").onclick = () => answer(() => []);
 $("undo").onclick = undo;
 $("previous").onclick = once(() => go(at - 1));
 $("next").onclick = once(() => go(at + 1 < draft.answers.length ? at + 1 : draft.answers.indexOf(null)));
-$("submit").onclick = once(() => attempt(submit));
+$("submit").onclick = once(() => attempt(submit), { unless: () => view.articles });
 $("copy").onclick = () => {
   getSelection().selectAllChildren($("code"));
   // navigator.clipboard needs HTTPS, which a site on a local network lacks.

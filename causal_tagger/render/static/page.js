@@ -62,9 +62,9 @@ export function translator(words, render) {
 }
 
 // For a button that moves the page: the second tap of a double one would land on whatever took its place.
-export function once(action) {
+export function once(action, { unless = () => false } = {}) {
   return (event) => {
-    if (event.detail) lastTap = { x: event.clientX, y: event.clientY, time: event.timeStamp };
+    if (event.detail) lastTap = { x: event.clientX, y: event.clientY, time: event.timeStamp, unless };
     action();
   };
 }
@@ -75,7 +75,7 @@ for (const kind of ["pointerdown", "mousedown", "click"]) {
   const swallowEcho = (event) => {
     if (kind === "pointerdown") {
       const distance = lastTap ? Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) : Infinity;
-      isEcho = distance < DOUBLE_TAP.pixels && event.timeStamp - lastTap.time < DOUBLE_TAP.ms;
+      isEcho = distance < DOUBLE_TAP.pixels && event.timeStamp - lastTap.time < DOUBLE_TAP.ms && !lastTap.unless();
       lastTap = null;
     }
     if (!isEcho || (kind === "click" && !event.detail)) return;
