@@ -1,4 +1,7 @@
-"""Create .venv in the checkout, then train and tag (demo), run the tests (test), or stop there (install)."""
+"""Create .venv in the checkout, then train and tag (demo), run the tests (test), or stop there (install).
+
+"tagging" installs only what tag, graph and serve need, without torch.
+"""
 
 import argparse
 import os
@@ -18,7 +21,7 @@ def run(*arguments: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["demo", "test", "install"])
+    parser.add_argument("action", choices=["demo", "test", "install", "tagging"])
     parser.add_argument("rest", nargs=argparse.REMAINDER, help="passed on to scripts/train_once.py or pytest")
     arguments = parser.parse_args()
     if sys.version_info < (3, 11):  # noqa: UP036 - this script runs before pip can check
@@ -26,8 +29,13 @@ def main() -> None:
     if not any(PYTHON.parent.glob("pip*")):
         venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
     print("Installing into .venv; the first time takes a minute or more.", file=sys.stderr)
-    extra = "dev" if arguments.action == "test" else "collect"
-    run("-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", "--editable", f".[{extra}]")
+    install = ("-m", "pip", "install", "--quiet", "--constraint", "constraints.txt")
+    if arguments.action == "tagging":
+        run(*install, "--requirement", "requirements-tagging.txt")
+        run(*install, "--no-deps", "--editable", ".")
+        run("-m", "pip", "uninstall", "--quiet", "--yes", "pip", "setuptools")  # 30 MB, and "install" brings them back
+    else:
+        run(*install, "--editable", ".[dev]" if arguments.action == "test" else ".[collect]")
     if arguments.action == "demo":
         run("scripts/train_once.py", *arguments.rest)
     elif arguments.action == "test":

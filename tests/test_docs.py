@@ -5,19 +5,29 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 
+from causal_tagger.resources import SHIPPED_MODELS
+
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("checkpoints/default/*.md")])
+PAGES = sorted(
+    [
+        *ROOT.glob("*.md"),
+        *ROOT.glob("docs/*.md"),
+        *(card for name in SHIPPED_MODELS for card in ROOT.glob(f"checkpoints/{name}/*.md")),
+    ]
+)
 # CI itself runs the set-up commands.
 SET_UP = re.compile(r"^.*(bootstrap\.py|pip install|/activate).*\n", re.MULTILINE)
 
 SHELL_PRELUDE = """set -e
 causal-tagger() {
   case $1 in
-    train) command causal-tagger "$@" $(printf -- '--set %s ' $TINY) ;;
+    train) [[ $* == *--from* ]] && { command causal-tagger "$@" --set training.epochs=1 --set parent.replay=4; return; }
+      command causal-tagger "$@" $(printf -- '--set %s ' $TINY) ;;
     vectors) command causal-tagger "$@" --epochs 1 --dimensions 8 ;;
     *) command causal-tagger "$@" ;;
   esac
@@ -65,7 +75,7 @@ def test_every_setting_is_described():
     from causal_tagger.config_files import flatten
 
     page = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
-    assert [key for key in flatten(Config().model_dump()) if f"`{key}`" not in page] == []
+    assert [key for key in flatten(asdict(Config())) if f"`{key}`" not in page] == []
 
 
 @pytest.mark.parametrize("script", ["train_once.py", "paper_table.py --seeds 2"])

@@ -44,9 +44,9 @@ def analyze(
         seed=seed,
         **reading,
     )
-    print(json.dumps(result.to_dict(), ensure_ascii=False, indent=2) if as_json else result)
     if report is not None:
         from causal_tagger.reports.analysis import write_report
 
         write_report(result, report)
         log.info("Wrote %s", report)
+    print(json.dumps(result.to_dict(), ensure_ascii=False, indent=2) if as_json else result)

@@ -57,6 +57,11 @@ def evaluate(
         device=device,
         **reading,
     )
+    if report is not None:  # first, as a reader of the figures may leave early
+        from causal_tagger.reports.evaluation import write_report
+
+        write_report(result, report)
+        log.info("Wrote %s", report)
     if list_misfits:
         for misfit in result.misfits:
             print(json.dumps(misfit.to_record(), ensure_ascii=False))
@@ -67,8 +72,3 @@ def evaluate(
     if list_misfits or as_json:
         for note in result.selection.notes:
             log.warning("%s", printable(note))
-    if report is not None:
-        from causal_tagger.reports.evaluation import write_report
-
-        write_report(result, report)
-        log.info("Wrote %s", report)

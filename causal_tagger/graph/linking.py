@@ -17,15 +17,18 @@ _LESS_AFTER_NO = (
 _MORE = (
     "発生|発症|発現|出現|増加|増大|上昇|過剰|[過多大]?[剰量]?摂取|使用|投与|服用|蓄積|曝露|暴露|産生|生成|分泌"
     "|促進|拡大|進行|形成|流行|普及|感染|亢進|導入|吸入|増殖"
+    "|内服|併用|設置|頻発|継続|合成|放出|散布|台頭|強化"
 )
 _DEGREE = "(?:[^の]{1,4}な|著しい|[過極重]度の)?"
 _TAIL = re.compile(
-    rf"(?:(?:の{_DEGREE}|[がを])?(?P<less>{_LESS})|(?:の{_DEGREE}|[がを])(?P<gone>{_LESS_AFTER_NO})|の{_DEGREE}(?:{_MORE}))$"
+    rf"(?:(?:の{_DEGREE}|[がを])?(?P<less>{_LESS})|(?:の{_DEGREE}|[がを])(?P<gone>{_LESS_AFTER_NO})"
+    rf"|(?:の{_DEGREE}|[がを])(?:{_MORE}))$"
 )
 _ONLY_A_CHANGE = re.compile(f"(?:{_LESS}|{_LESS_AFTER_NO}|{_MORE})")
 # Where a modifier ends: 急性の|心筋梗塞, 激しい|頭痛, 慢性|腎不全. Not inside other compounds: 低血圧 is not 血圧.
 _AFTER_MODIFIER = re.compile(
-    r"(?:[のな]|(?<=[一-鿿ぁ-ん])[いるた])(?=[^ぁ-ん]|[ぁ-ん]{2})|(?<=[^ぁ-ん])(?:性|型|的|重症|軽症|大規模)(?=[^ぁ-ん]{2})"
+    r"(?:(?<=.)[のな]|(?<=[一-鿿ぁ-ん])[いるた])(?=[^ぁ-ん]|[ぁ-ん]{2})|(?<=[^ぁ-ん])(?:性|型|的|大規模)(?=[^ぁ-ん]{2})"
+    r"|(?:重症|軽症|先天|強度|改正|[低高]用量|血中|第[一二三]次)(?=[^ぁ-ん]{2})|(?<=..)(?:薬|酵素|甘味料)(?=[ァ-ヴ]{3})"
 )
 _NEGATING = re.compile("(?:以外の|ない|[非無抗][^の]*[性型的])$")
 _QUALIFIER = re.compile(r"[(（]([^()（）]+)[)）]$")
@@ -118,7 +121,7 @@ class Linker:
 def _head_starts(phrase: str, start: int, end: int) -> Iterator[int]:
     """The whole, and then what is left as each modifier is dropped."""
     yield start
-    for modifier in _AFTER_MODIFIER.finditer(phrase, max(start + 1, end - _LONGEST_PHRASE), end):
+    for modifier in _AFTER_MODIFIER.finditer(phrase, max(start, end - _LONGEST_PHRASE), end):
         if _NEGATING.search(phrase, max(start, modifier.end() - 12), modifier.end()):
             return
         yield modifier.end()

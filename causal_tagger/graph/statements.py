@@ -83,6 +83,13 @@ def _names(article: Article, title: str) -> list[tuple[str, int, str]]:
         return []
     # Two letters stand for too many things.
     introduced = (name for name in introduced_aliases(title, article.text) if len(name) > 2 or not name.isascii())
-    ranks = {name_key(name): ALIAS for name in (*introduced, *article.aliases)}
+    # 動脈硬化 is 動脈硬化症. 花粉 is not 花粉症, whose article names it as a cause.
+    stem = title.removesuffix("症")
+    shortened = (
+        [stem]
+        if len(stem) > 2 and not any(stem in article.text[span.start : span.end] for span in article.spans or ())
+        else []
+    )
+    ranks = {name_key(name): ALIAS for name in (*introduced, *shortened, *article.aliases)}
     ranks |= {name_key(bare_title(title)): UNQUALIFIED} | {name_key(title): TITLE}
     return [(key, rank, title) for key, rank in ranks.items() if key]

@@ -82,7 +82,7 @@ class Featuriser:
                 case "characters":
                     columns += self._first_and_last_characters(words)
                 case "position":
-                    columns.append(_positions(articles))
+                    columns.append(_positions(articles, words))
                 case "title":
                     columns += self._title(articles)
                 case "subject":
@@ -119,7 +119,7 @@ class Featuriser:
         return [column.repeat([len(tokens.words) for tokens in articles]) for column in columns]
 
 
-def _positions(articles: Sequence[Tokens]) -> Indices:
+def _positions(articles: Sequence[Tokens], words: list[str]) -> Indices:
     """One id for a token's sentence number, whether it is the title or part of it, and whether a gap follows.
 
     The gap is mostly a removed parenthesis, which marks the title's aliases.
@@ -127,6 +127,8 @@ def _positions(articles: Sequence[Tokens]) -> Indices:
     sentences = [(n, end - start) for tokens in articles for n, (start, end) in enumerate(tokens.sentences())]
     number = _flat(n for n, _ in sentences).repeat(_flat(length for _, length in sentences))
     part = _flat(chain.from_iterable(map(title_key(t.title)[:200].__contains__, t.words) for t in articles))
-    whole = _flat(chain.from_iterable(map(TITLE.__eq__, tokens.words) for tokens in articles))
-    gap = np.concatenate([np.append(t.starts[1:], t.ends[-1:]) - t.ends > 2 for t in articles])
+    whole = np.array(words, dtype=object) == TITLE
+    starts, ends = np.concatenate([t.starts for t in articles]), np.concatenate([t.ends for t in articles])
+    gap = np.append(starts[1:], ends[-1:]) - ends > 2
+    gap[np.cumsum([len(t.words) for t in articles if t.words], dtype=np.int64) - 1] = False
     return np.minimum(number, _SENTENCE_POSITIONS - 1) * 6 + np.maximum(part, 2 * whole) * 2 + gap

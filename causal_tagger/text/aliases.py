@@ -17,8 +17,10 @@ _ABBREVIATION = re.compile(
     r" ?\((?:[^()]*[:;、,] ?)?(?:([A-Z][A-Za-z0-9-]*[A-Z0-9])"
     r"|(?:以下|略称|通称|別名)[、:は ]?「?([^()」、]+?)」?(?:という。?)?)\)"
 )
+_OR = re.compile("または|あるいは|もしくは")
 _EITHER = re.compile(r"([^。、]{1,40}?)、?(?:または|あるいは|もしくは)([^。、]{2,40}?)と?は、")
 _SEPARATOR = re.compile(r"[、,;/()]|または|あるいは|もしくは")
+_AND = re.compile("や(?<=[^ぁ-ん]や)(?=[^ぁ-ん])|」「")
 _LEAD_IN = re.compile(
     r"^(?:.*:)?(?:[^は]{1,12}[でにく]は)?"
     r"(?:(?:以下|別名|別称|略称|通称|旧称|俗称)は?|略して|単に|俗に|一般的?に|また)* ?[「『]?"
@@ -54,7 +56,7 @@ def _introduced(key: str, text: str) -> Iterator[str]:
         if key in map(title_key, names):
             opens_with_title = True
             yield from names
-    if either := _EITHER.match(_INNER_PARENTHESIS.sub("", text[:200])):
+    if _OR.search(text, 0, 200) and (either := _EITHER.match(_INNER_PARENTHESIS.sub("", text[:200]))):
         names = [name.strip() for name in either.groups()]
         if key in map(title_key, names):
             opens_with_title = True
@@ -89,6 +91,6 @@ def _also_called(key: str, text: str, opens_with_title: bool) -> Iterator[str]:
 
 
 def _names(listing: str) -> list[str]:
-    parts = (part for item in _SEPARATOR.split(listing) for part in re.split("(?<=[^ぁ-ん])や(?=[^ぁ-ん])|」「", item))
+    parts = (part for item in _SEPARATOR.split(listing) for part in _AND.split(item))
     names = (_LEAD_IN.sub("", part.strip()) for part in parts if len(part) <= 2 * _LONGEST_NAME)
     return [name for name in names if 1 < len(name) <= _LONGEST_NAME and not _NOT_A_NAME.search(name)]

@@ -31,6 +31,7 @@ PAPER_RULES = Text()
 AS_WRITTEN = Text(mask_title=False, remove_parentheses=False)
 
 _ACADEMIC_PUNCTUATION = {",": "、", ".": "。"}
+_POS_IDS = {str(number): number for number in range(POS_COUNT)}  # twice as fast as int()
 _per_thread = threading.local()
 
 
@@ -90,7 +91,7 @@ def tokenize(text: str, title: str = "", rules: Text = PAPER_RULES, *, aliases: 
                 sentence_starts.append(len(surfaces))
                 token_ends += list(accumulate(map(len, spaced), initial=cut))[1:]
                 surfaces += map(str.lstrip, spaced)
-                pos += map(int, ids)
+                pos += map(_POS_IDS.__getitem__, ids)
         start = end
     last = np.array(token_ends, dtype=np.int64) - 1
     first = last + 1 - np.fromiter(map(len, surfaces), np.int64, len(surfaces))

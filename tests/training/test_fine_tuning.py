@@ -42,8 +42,11 @@ def test_it_learns_a_new_word_and_keeps_what_it_knew(child):
 
 
 def test_it_knows_what_its_parent_has_seen(child):
+    parent = Tagger.load().checkpoint.split
     with pytest.raises(InputError, match="has seen every article"):
-        evaluate(Tagger.load().checkpoint.split.articles("train")[:5], model=child)
+        evaluate([a for a in read_corpus()[:9] if parent.part_of(a) == "train"], model=child)
+    with pytest.raises(InputError, match="dev split is not shipped"):
+        evaluate(model="default", split="dev")
 
 
 def test_int8_scores_are_the_same_alone_and_in_any_batch_and_near_torchs(child):
@@ -52,8 +55,9 @@ def test_int8_scores_are_the_same_alone_and_in_any_batch_and_near_torchs(child):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda article: child.tag(article.text, article.title), articles)) == together
     plain = Tagger(child.checkpoint, torch_engine(child.checkpoint, device="cpu"), screen=False)
-    gold = list(plain.tag_many(articles))
-    assert evaluate(gold, predictions=child.tag_many(articles)).to_dict()["all"]["exact"]["f1"] > 0.97
+    unscreened = Tagger(child.checkpoint, child.finder.engine, screen=False)
+    gold = [replace(article, annotations=None) for article in plain.tag_many(articles)]
+    assert evaluate(gold, model=unscreened, split="all").to_dict()["all"]["exact"]["f1"] > 0.98
 
 
 def test_no_subject_and_no_japanese_give_no_spans_and_a_message(child, cli, caplog):

@@ -15,14 +15,14 @@ export function drawLines(svg, centre, links) {
     const isStacked = stacked(svg);
     const ownX = isStacked || isCause ? own.right : own.left;
     const hubX = isStacked || !isCause ? hub.right : hub.left;
-    const offset = isCause ? (edge.polarity === "promote" ? -14 : -3) + (isStacked ? 0 : 9) : isStacked ? 12 : 0;
+    const offset = (edge.polarity === "promote" ? -6 : 6) + (isStacked ? (isCause ? -10 : 10) : 0);
     const ends = [[ownX, own.y], [hubX, hub.y + offset]];
     const [[x1, y1], [x2, y2]] = isCause ? ends : ends.reverse();
-    const bend = isStacked ? frame.width + 8 : (x1 + x2) / 2;
+    const bend = isStacked ? frame.width - (edge.polarity === "promote" ? 14 : 4) : (x1 + x2) / 2;
     const back = isStacked ? 1 : -1;
     const tip = x2 + 2 * back;
     const head = edge.polarity === "promote" ? `M${tip + 8 * back},${y2 - 5}L${tip},${y2}L${tip + 8 * back},${y2 + 5}` : `M${tip},${y2 - 6}v12`;
-    const line = `M${x1},${y1}C${bend},${y1} ${bend},${y2} ${tip},${y2}`;
+    const line = `M${x1},${y1}` + (isStacked ? `H${bend}V${y2}H${tip}` : `C${bend},${y1} ${bend},${y2} ${tip},${y2}`);
     return [path(line, `${edge.polarity} ${edge.disputed ? "disputed" : ""}`), path(head, edge.polarity)];
   });
   svg.replaceChildren(...paths);
