@@ -12,6 +12,7 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from random import Random
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import orjson
@@ -51,9 +52,7 @@ def report(name: str, questions: list[Callable[[], list]]) -> None:
         started = time.perf_counter()
         answered += bool(question())
         times.append(1000 * (time.perf_counter() - started))
-    print(
-        f"{name:24} median {sorted(times)[len(times) // 2]:6.1f} ms  worst {max(times):6.1f} ms  {answered}/{len(times)} answered"
-    )
+    print(f"{name:24} median {median(times):6.1f} ms  worst {max(times):6.1f} ms  {answered}/{len(times)} answered")
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ A row's `label` and `span` count. Its offsets and sentence only tell which occur
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -27,6 +28,8 @@ def with_corrections(entries: Iterable[Entry], options: ReadOptions) -> Iterator
     # The table has been through a spreadsheet, so the articles' encoding is not its own.
     for row in Table({name: [name] for name in _NAMES}, _NAMES[3:], ReadOptions(quoting="csv")).read(path):
         rows[_as_number(row.cells["id"])].append(row)
+    if not rows:
+        raise InputError(f"{path} has no rows, so every article would be left with no spans")
     used: set[str] = set()
     stale: list[int] = []
     for entry in entries:
@@ -61,7 +64,10 @@ def _span(row: Row, article: Article, path: str, stale: list[int]) -> Span:
     is_cause = cells["effect"] == subject
     polarity = {"promote": "PRO", "suppress": "SUP"}.get(cells["polarity"].lower())
     label = cells["label"] or (polarity + "_BY" * is_cause if polarity else "")
-    label = label.upper() if label.upper() in RELATIONS else label
+    retyped = unicodedata.normalize("NFKC", label).upper().rstrip(".。").replace("-", "_").replace(" ", "_")
+    label = retyped if retyped in RELATIONS else label
+    if polarity and label not in RELATIONS:
+        raise InputError(f"{path}, line {row.line}: {label!r:.40} is no relation; mend it, or clear the row's polarity")
     phrase = cells["span"] or cells["cause" if is_cause else "effect"]
     if not (label and phrase):
         raise InputError(f"{path}, line {row.line}: the label or the span is empty; fill it in, or delete the row")

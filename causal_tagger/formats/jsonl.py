@@ -26,11 +26,13 @@ SUFFIXES = (".jsonl", ".ndjson", ".json")
 _OPENING = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\]\s*$')
 _RECORD_AFTER_A_BROKEN_LINE = re.compile(r'[^\n]*\n\{\s*"[^"\n]+"\s*:')
 # An array, or an object whose first line leaves it open and whose second does not start another.
-_SPREAD_OVER_LINES = re.compile(r'\s*(\[|\{([^\n]*[,\[{])?[ \t\r]*\n\s*("|[ \t]\{))')
+_SPREAD_OVER_LINES = re.compile(r'\s*(?:```\w*\s*)?(\[|\{([^\n]*[,\[{])?[ \t\r]*\n\s*("|[ \t]\{))')
 _CIRRUS_ACTION = re.compile(r'\{\s*"index"\s*:\s*\{(?:[^{}]{0,99}"_id"\s*:\s*"?([^",}]*+))?[^{}]{0,99}\}\s*\}\s*')
 _LONG_NUMBER = re.compile(r"\d[\d.]{15}|\de[+-]?\d{3}", re.IGNORECASE)
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
+# Language models put their answers between these.
+_FENCE = re.compile(r"```(?:jsonl?|ndjson)?")
+_BETWEEN_RECORDS = re.compile(rf"(?:[\s,\[\]\ufeff]+|{_FENCE.pattern}(?=\s|\Z))*")
 
 
 def looks_like_json(source: Source) -> bool:
@@ -86,7 +88,7 @@ def write_json(articles: Iterable[Article], output: IO[bytes]) -> None:
 
 def _lines(text: IO[str]) -> Iterator[tuple[str, str]]:
     for number, line in enumerate(bounded_lines(text), 1):
-        if line := line.lstrip("\ufeff \t\n"):
+        if (line := line.lstrip("\ufeff \t\n")) and not _FENCE.fullmatch(line.rstrip()):
             yield f"line {number}", line
 
 

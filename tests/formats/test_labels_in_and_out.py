@@ -29,6 +29,12 @@ def test_quoted_spans_are_placed_by_nesting_or_context(tmp_path):
     assert quoted(tmp_path, *spans).spans == SPANS
 
 
+@pytest.mark.parametrize("shape", ["{}", "[\n{}\n]"])
+def test_a_language_models_fence(tmp_path, shape):
+    (tmp_path / "a.json").write_text("```json\n" + shape.format('{"text": "雪"}') + "\n```\n", encoding="utf-8")
+    assert [article.text for article in read_corpus(tmp_path / "a.json")] == ["雪"]
+
+
 def test_a_quote_that_cannot_be_placed_is_reported(tmp_path, caplog):
     article = quoted(tmp_path, *({"label": "PRO", "text": text} for text in ("咳", "発熱", "植林")))
     assert [span.text for span in article.spans] == ["植林"]
@@ -110,7 +116,12 @@ def test_corrected_triples_become_gold(correct, tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    ("row", "message"), [({"id": "7"}, "no article has the id"), ({"span": "発熱"}, "not in the article")]
+    ("row", "message"),
+    [
+        ({"id": "7"}, "no article has the id"),
+        ({"span": "発熱"}, "not in the article"),
+        ({"label": "PRP"}, "no relation"),
+    ],
 )
 def test_a_correction_that_fits_nothing(correct, row, message):
     with pytest.raises(InputError, match=f"line 2.*{message}"):
