@@ -49,7 +49,7 @@ def main() -> None:
     if arguments.output.exists():
         raise InputError(f"{arguments.output} already exists; name a new folder")
     paths = [{"path": str(path.resolve(strict=True))} for path in arguments.inputs]
-    model = arguments.model if arguments.model == "default" else str(Path(arguments.model).resolve(strict=True))
+    model = str(Path(arguments.model).resolve()) if Path(arguments.model).is_dir() else arguments.model
 
     import ray
 
