@@ -104,6 +104,7 @@ class Parent(Section):
 
     model: str | None = None
     replay: Count = 0
+    new_words: Count = 3000
 
 
 @dataclass(frozen=True)

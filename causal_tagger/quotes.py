@@ -4,6 +4,11 @@ import re
 from collections import Counter
 from typing import Any
 
+from causal_tagger.errors import InputError
+
+MAX_QUOTES = 2_000
+_MOST_OCCURRENCES = 100
+
 _Entry = dict[str, Any]
 
 
@@ -23,12 +28,16 @@ def place_quotes(text: str, entries: list[Any]) -> tuple[list[Any], list[_Entry]
     """
     placed = [entry for entry in entries if not is_only_quoted(entry)]
     quotes = [entry for entry in entries if is_only_quoted(entry)]
+    if len(quotes) > MAX_QUOTES:
+        raise InputError(
+            f"{len(quotes):,} spans with no offsets is over the limit of {MAX_QUOTES:,}; split the article"
+        )
     listed = Counter(map(_key, quotes))
     unplaced = []
     for key, quote in sorted({_key(quote): quote for quote in quotes}.items(), key=lambda item: -len(item[0][1])):
         label, phrase, context = key
         starts = find_all(text, phrase, context)
-        if len(starts) > listed[key] == 1:
+        if _MOST_OCCURRENCES >= len(starts) > listed[key] == 1:
             outer = [span for span in placed if _is_outer(span, label, phrase)]
             starts = [at for at in starts if any(s["start"] <= at <= s["end"] - len(phrase) for s in outer)] or starts
         if 0 < len(starts) <= listed[key]:

@@ -11,14 +11,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from causal_tagger.arrays import Arrays, Floats, quantise
-from causal_tagger.checkpoint.weights import SCALES, unpack
+from causal_tagger.checkpoint.weights import LARGEST_WEIGHT, SCALES, unpack
 from causal_tagger.config import Architecture
 from causal_tagger.model.features import column_tables
 
 GRAPH = "tagger-int8.onnx"
 
-# With seven bits, two products cannot overflow the 16-bit sums of a CPU that lacks VNNI.
-_LARGEST_WEIGHT = 63
 # onnxruntime's tanh and sigmoid are approximations that overshoot 1 by a bit or two. They peak here.
 _TANH_PEAK, _SIGMOID_PEAK = 8.495975, 17.695677
 _SATURATED = 50.0
@@ -59,7 +57,7 @@ def int8_weights(packed: Arrays, config: Architecture) -> Arrays:
 
 
 def _transposed_int8(weights: Floats) -> tuple[np.ndarray, Floats]:
-    values, scales = quantise(weights, _LARGEST_WEIGHT)
+    values, scales = quantise(weights, LARGEST_WEIGHT)
     return values.T, scales[:, 0]
 
 

@@ -24,9 +24,9 @@ from causal_tagger.model.network import Network
 _UNSEALED = (MANIFEST, "README.md", "metrics.csv", "evaluation.json")
 
 
-def write_weights(network: Network, folder: Path) -> None:
+def write_weights(network: Network, config: Architecture, folder: Path) -> None:
     weights = {name: values.cpu().contiguous().numpy() for name, values in network.own_weights().items()}
-    (folder / WEIGHTS).write_bytes(save(pack(weights)))
+    (folder / WEIGHTS).write_bytes(save(pack(weights, int8_lstm=int8.suits(config))))
 
 
 def write_graphs(network: Network, config: Architecture, sample: Arrays, labels: int, folder: Path) -> None:

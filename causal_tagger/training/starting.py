@@ -65,7 +65,7 @@ def check_same_shape(config: Config, parent: Checkpoint) -> None:
 
 
 def from_parent(config: Config, labels: list[str], train: list[Tokens], parent: Checkpoint, *, half: bool) -> Start:
-    vocabulary = parent.vocabulary if parent.is_transformer else _with_new_words(parent.vocabulary, train)
+    vocabulary = parent.vocabulary if parent.is_transformer else _with_new_words(parent.vocabulary, train, config)
     (encoder, tokenizer), weights = saved_encoder(parent, half=half), parent.weights()
     network = blank_network(config.model, vocabulary, len(labels), weights, encoder)
     fresh = {name: values.numpy() for name, values in network.own_weights().items()}
@@ -73,9 +73,10 @@ def from_parent(config: Config, labels: list[str], train: list[Tokens], parent: 
     return Start(network, vocabulary, tokenizer, borrowed_encoder(parent) if config.model.adapter_rank else None)
 
 
-def _with_new_words(old: Vocabulary, train: Sequence[Tokens]) -> Vocabulary:
+def _with_new_words(old: Vocabulary, train: Sequence[Tokens], config: Config) -> Vocabulary:
     known, counts = set(old.words), Counter(word for tokens in train for word in tokens.words)
     new = [word for word, count in counts.most_common() if count >= MIN_COUNT and word not in known]
+    del new[config.parent.new_words :]
     characters = sorted({character for word in new for character in (word[0], word[-1])} - set(old.characters))
     log.info("New words: %s", f"{len(new):,}")
     words = [*old.words[: old.tuned], *new, *old.words[old.tuned :]]

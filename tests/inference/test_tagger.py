@@ -93,6 +93,15 @@ def test_format_version_1_opens_whole(tiny_model):
         assert ("PRO", "発熱") in found(each.tag("風邪は病気である。発熱や頭痛を引き起こす。"))
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_format_tags_as_it_did_when_it_was_new(tiny_model, version):
+    released = read_corpus(tiny_model.with_name(f"tagged-v{version}.jsonl"))
+    tagger = Tagger.load(tiny_model.with_name(f"checkpoint-v{version}"))
+    for before, now in zip(released, tagger.tag_many(released), strict=True):
+        assert found(now.spans) == found(before.spans)
+        assert [span.score for span in now.spans] == pytest.approx([span.score for span in before.spans], abs=0.01)
+
+
 @pytest.fixture
 def copy(tiny_model, tmp_path):
     return shutil.copytree(tiny_model, tmp_path / "copy")

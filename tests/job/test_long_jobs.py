@@ -9,7 +9,8 @@ import time
 import pytest
 
 from causal_tagger import InputError, read_corpus, tag_files
-from causal_tagger.inference import job, progress, workers
+from causal_tagger.job import progress, workers
+from causal_tagger.job import run as job
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,13 @@
 import csv
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
 
 import pytest
 
-from causal_tagger import Tagger, read_corpus
+from causal_tagger import Tagger, read_corpus, tag_files
 
 TITLE, TEXT = "壊血病", "壊血病は、ビタミンCの欠乏により生じる病気で、歯肉からの出血や貧血を引き起こす。"
 
@@ -106,3 +107,10 @@ def test_mistakes_are_refused_before_anything_is_written(tag, tmp_path, argument
         result = tag(*arguments, cwd=tmp_path, stdin=stdin, status=2)
     assert message in result.stderr
     assert (result.stdout, source.read_bytes()) == ("", b'{"text": "a"}')
+
+
+def test_tag_files_in_a_pools_worker(tmp_path, tiny_model):
+    (tmp_path / "a.txt").write_text("雪は事故を招く。\n" * 1200, encoding="utf-8")
+    options = {"output": tmp_path / "a.jsonl", "model": tiny_model, "workers": 2}
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(tag_files, [tmp_path / "a.txt"], options).articles == 1200
