@@ -36,7 +36,8 @@ _SIGNATURES: dict[bytes, Any] = {
     b"\xfd7zXZ": partial(Streams, lzma.LZMADecompressor),
 }
 _ENCODINGS = ["utf_8", "euc_jp", "cp932"]
-_UNDECODED = re.compile("[\udc80-\udcff]")
+# What undecodable bytes become: surrogates, or in Shift_JIS four private characters.
+_UNDECODED = re.compile("[\udc80-\udcff\uf8f0-\uf8f3]")
 
 
 class _Replay(io.RawIOBase):

@@ -34,6 +34,7 @@ _NEGATING = re.compile("(?:以外の|ない|[非無抗][^の]*[性型的])$")
 _QUALIFIER = re.compile(r"[(（]([^()（）]+)[)）]$")
 _PARENTHESIS = re.compile(r"[(（][^()（）]*[)）]")
 _LONGEST_PHRASE = 80
+_LONGEST_TAIL = 16
 _MOST_REDIRECTS = 3
 
 
@@ -59,30 +60,40 @@ class Linker:
         """What the phrase is about: mostly one thing, but 鉄や亜鉛の欠乏 may be two. `context` may settle a title."""
         phrase = statement.phrase
 
-        def link(start: int, end: int) -> Argument | None:
-            found = self._whole_or_head(phrase, start, end, statement.links, context)
-            return found if found and found.name != subject else None
+        def link(start: int, end: int, latest_head: int = len(phrase)) -> Argument | None:
+            heads = (at for at in _head_starts(phrase, start, end) if at <= latest_head)
+            found = self._whole_or_head(phrase, heads, end, statement.links, context)
+            if not found or found.name == subject:
+                return None
+            # A link or a redirect may lead from 鉄の欠乏 to 鉄, which is still less of it.
+            tail = _TAIL.search(phrase, max(start + 1, end - _LONGEST_TAIL), end)
+            is_less = (
+                tail
+                and (tail["less"] or tail["gone"])
+                and name_key(phrase[: tail.start()]).endswith(name_key(found.name))
+            )
+            return found._replace(sign=-1) if is_less else found
 
         def about(start: int, end: int, sign: int) -> Argument:
             """Peels 増加 and 減少 off the end until what is left is linked, or is the thing itself."""
             while not (found := link(start, end)):
-                tail = _TAIL.search(phrase, max(start + 1, end - 16), end)
+                tail = _TAIL.search(phrase, max(start + 1, end - _LONGEST_TAIL), end)
                 if not tail or name_key(phrase[start : tail.start()]) == name_key(subject):
                     return Argument(phrase[start:end], None, sign)
                 end, sign = tail.start(), -sign if tail["less"] or tail["gone"] else sign
-            return found._replace(sign=sign)
+            return found._replace(sign=sign * found.sign)
 
-        if not statement.reversed_parts or link(0, len(phrase)):
-            return [about(0, len(phrase), 1)._replace(score=statement.score)]
         parts = statement.reversed_parts
+        if not parts or link(0, len(phrase), latest_head=parts[-1][0]):  # 意識障害 has an article of its own
+            return [about(0, len(phrase), 1)._replace(score=statement.score)]
         return [about(start, end, -1)._replace(score=max(score, statement.score)) for start, end, score in parts]
 
     def _whole_or_head(
-        self, phrase: str, start: int, end: int, links: Sequence[tuple[int, int, str]], context: str
+        self, phrase: str, heads: Iterable[int], end: int, links: Sequence[tuple[int, int, str]], context: str
     ) -> Argument | None:
-        for at in _head_starts(phrase, start, end):
+        for dropped, at in enumerate(heads):
             words = phrase[at:end]
-            if at > start and _ONLY_A_CHANGE.fullmatch(words):
+            if dropped and _ONLY_A_CHANGE.fullmatch(words):
                 break
             for link_start, link_end, target in links:
                 if (link_start, link_end) == (at, end):
@@ -90,7 +101,7 @@ class Linker:
             key = name_key(_PARENTHESIS.sub("", words) if "(" in words or "（" in words else words)
             if meanings := self._meanings.get(key):
                 found = self._settled(meanings if isinstance(meanings, list) else [meanings], words, context)
-                return found._replace(how="head") if found and at > start else found
+                return found._replace(how="head") if found and dropped else found
         return None
 
     def _settled(self, meanings: list[tuple[int, str]], words: str, context: str) -> Argument | None:

@@ -14,6 +14,8 @@ import pytest
 import rdflib
 
 from causal_tagger import Article, Graph, InputError, Span, build_graph, export_graph, write_articles
+from causal_tagger.graph.linking import Linker
+from causal_tagger.graph.statements import REDIRECT, TITLE, Statement
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +55,27 @@ def test_a_compound_is_not_its_last_word_and_an_ambiguous_title_needs_settling(g
     assert brief(graph.causes("摩擦 (経済学)")) == [("関税", "promote", "摩擦 (経済学)")]
     assert [edge.effect_linked for edge in graph.causes("摩擦")] == [False, False]
     assert graph.path("白米", "熱") == []
+
+
+@pytest.mark.parametrize(
+    ("phrase", "inner", "links", "expected"),
+    [
+        ("鉄の欠乏", None, [(0, 4, "鉄")], ("鉄", -1)),
+        ("鉄不足", None, [], ("鉄", -1)),
+        ("鉄の崩壊", (0, 1), [], ("鉄", -1)),
+        ("重い意識障害", (2, 4), [], ("意識障害", 1)),
+        ("鉄の不足の解消", None, [], ("鉄", 1)),
+        ("鉄の過剰摂取", None, [], ("鉄", 1)),
+    ],
+)
+def test_less_of_a_thing_is_never_the_thing(phrase, inner, links, expected):
+    linker = Linker(
+        [*((title, TITLE, title) for title in ("鉄", "崩壊", "欠乏", "意識障害")), ("鉄不足", REDIRECT, "鉄")]
+    )
+    (argument,) = linker.arguments(
+        Statement(0, "PRO", 0, 0, 1, phrase, [(*inner, 1)] if inner else [], links), "題", ""
+    )
+    assert (argument.name, argument.sign) == expected
 
 
 def test_a_paths_polarity_is_the_product_and_its_hops_are_limited(graph):
