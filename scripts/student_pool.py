@@ -82,7 +82,8 @@ def _scores(spans: Sequence[Span]) -> Counter[tuple[str, int, int]]:
 
 def taught_shards(teacher: Path, pool: str, count: int, folder: Path) -> list[str]:
     """The first `count` articles with the teacher's probabilities, in files that a later sitting need not redo."""
-    articles, paths, tagger = islice(read_articles(pool), count), [], None
+    articles, tagger = islice(read_articles(pool), count), None
+    paths: list[Path] = []
     while shard := list(islice(articles, _SHARD)):
         paths.append(path := folder / f"{Path(pool).stem}-{len(paths):03}.jsonl")
         if not path.exists():
