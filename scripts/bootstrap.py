@@ -31,7 +31,7 @@ def main() -> None:
     print("Installing into .venv; the first time takes a minute or more.", file=sys.stderr)
     install = ("-m", "pip", "install", "--quiet", "--constraint", "constraints.txt")
     if arguments.action == "tagging":
-        run(*install, "--requirement", "requirements-tagging.txt")
+        run(*install, "--no-compile", "--requirement", "requirements-tagging.txt")  # most modules are never used
         run(*install, "--no-deps", "--editable", ".")
         run("-m", "pip", "uninstall", "--quiet", "--yes", "pip", "setuptools")  # 30 MB, and "install" brings them back
     else:
