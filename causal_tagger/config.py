@@ -35,6 +35,7 @@ class ExtraCorpus(Section):
 @dataclass(frozen=True)
 class Data(Section):
     corpus: Annotated[list[str], MinLen(1)] = field(default_factory=lambda: [STARTER])
+    repeat: Rate = 1
     extra: list[ExtraCorpus] = field(default_factory=list)
     min_workers: Size | None = None
     targets: Literal["agreed", "votes", "scores"] = "agreed"

@@ -28,6 +28,25 @@ from causal_tagger.training.corpora import Corpora, load_corpora
 ROOT = Path(__file__).resolve().parents[1]
 # The default tagger goes on from the weights of version 0.1.0.
 FIRST_RELEASE = "f2a6843"
+SECOND_PASS = {
+    "name": "accurate",
+    "seed": 1,
+    "data.repeat": 0.1,
+    "training.epochs": 1,
+    "training.learning_rate": 0.0005,
+    "training.pretrained_learning_rate": 0.00015,
+    "training.saves_per_epoch": 12,
+}
+LEADS_FIRST = {
+    "train.jsonl": {"repeat": 1},
+    "leads.jsonl": {"repeat": 0.45, "empty": 0.35},
+    "new-leads.jsonl": {"repeat": 1, "empty": 1},
+    "train-subjects.jsonl.xz": {"repeat": 0.1, "empty": 1, "dev_weight": 0.3},
+    "leads.jsonl.xz": {"repeat": 0.25},
+    "contrasts.jsonl.xz": {"repeat": 0.15},
+    "medical.jsonl": {"repeat": 0.3},
+    "made-up.jsonl": {"repeat": 0.2},
+}
 STUDENT = {
     "name": "default",
     "model.dropout": 0.25,
@@ -66,6 +85,10 @@ def labelled(data: Path, work: Path) -> list[dict[str, Any]]:
     ]
 
 
+def reweighted(corpora: list[dict[str, Any]], weights: dict[str, dict[str, float]]) -> list[dict[str, Any]]:
+    return [corpus | weights.get(Path(corpus["path"]).name, {}) for corpus in corpora]
+
+
 def split(corpora: list[dict[str, Any]]) -> Corpora:
     return load_corpora(load_config("adapter", [("data.extra", corpora)]))
 
@@ -74,11 +97,22 @@ def made_up(corpora: list[dict[str, Any]], seed: int, **counts: int) -> Iterator
     yield from Maker(split(corpora).part("train"), seed=seed).make(**counts)
 
 
-def build_accurate(data: Path, work: Path) -> Path:
+def adapter_corpora(data: Path, work: Path) -> list[dict[str, Any]]:
     corpora = labelled(data, work)
-    made = kept(work / "made-up.jsonl", made_up(corpora, 0, stranger=500, graft=700, frame=1300, leaflet=600))
-    settings = {"name": "accurate", "data.extra": [*corpora, {"path": made}], "training.epochs": 1}
-    return train("adapter", settings=settings, output=work / "accurate", resume=True)
+    made = made_up(corpora, 0, stranger=500, graft=700, frame=1300, leaflet=600)
+    return [*corpora, {"path": kept(work / "made-up.jsonl", made)}]
+
+
+def build_adapter(data: Path, work: Path) -> Path:
+    """One pass over all the labels."""
+    settings = {"data.extra": adapter_corpora(data, work), "training.epochs": 1}
+    return train("adapter", settings=settings, output=work / "adapter", resume=True)
+
+
+def build_accurate(data: Path, work: Path) -> Path:
+    """The adapter again, more gently, on a sample in which real leads weigh most."""
+    settings = SECOND_PASS | {"data.extra": reweighted(adapter_corpora(data, work), LEADS_FIRST)}
+    return train("adapter", from_model=build_adapter(data, work), settings=settings, output=work / "accurate", resume=True)
 
 
 def first_release(work: Path) -> Path:
@@ -91,7 +125,7 @@ def first_release(work: Path) -> Path:
 
 
 def student_settings(data: Path, work: Path) -> dict[str, Any]:
-    corpora = labelled(data, work)
+    corpora = reweighted(labelled(data, work), {"medical.jsonl": {"repeat": 4}})
     made = made_up(corpora, 1, stranger=5000, graft=9000, frame=12_000, leaflet=5000)
     return STUDENT | {"data.extra": [*corpora, {"path": kept(work / "more-made-up.jsonl", made), "repeat": 0.34}]}
 
@@ -115,13 +149,15 @@ def pool(kind: str, data: Path, work: Path) -> Iterator[Article]:
     )
 
 
+def taught(kind: str, data: Path, work: Path) -> list[str]:
+    """The second pass is for leads, so paragraphs need not wait for it."""
+    teacher = (build_accurate if kind == "abstracts" else build_adapter)(data, work)
+    return taught_shards(teacher, kept(work / f"{kind}.jsonl", pool(kind, data, work)), TAUGHT[kind], work / "taught")
+
+
 def build_default(data: Path, work: Path) -> Path:
-    teacher = build_accurate(data, work)
-    pools = {kind: kept(work / f"{kind}.jsonl", pool(kind, data, work)) for kind in TAUGHT}
-    taught = [
-        path for kind, count in TAUGHT.items() for path in taught_shards(teacher, pools[kind], count, work / "taught")
-    ]
-    settings = student_settings(data, work) | {"distillation.unlabelled": taught, "training.epochs": 4}
+    shards = [path for kind in TAUGHT for path in taught(kind, data, work)]
+    settings = student_settings(data, work) | {"distillation.unlabelled": shards, "training.epochs": 4}
     return train("best", from_model=build_draft(data, work), settings=settings, output=work / "default", resume=True)
 
 

@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from contextlib import suppress
+from itertools import groupby, islice, product
 from pathlib import Path
 from random import Random
+
+from filelock import FileLock, Timeout
 
 from causal_tagger import Article, Span, Tagger, read_articles, write_articles
 from causal_tagger.errors import log
@@ -81,13 +84,21 @@ def _scores(spans: Sequence[Span]) -> Counter[tuple[str, int, int]]:
 
 
 def taught_shards(teacher: Path, pool: str, count: int, folder: Path) -> list[str]:
-    """The first `count` articles with the teacher's probabilities, in files that a later sitting need not redo."""
-    articles, tagger = islice(read_articles(pool), count), None
-    paths: list[Path] = []
-    while shard := list(islice(articles, _SHARD)):
-        paths.append(path := folder / f"{Path(pool).stem}-{len(paths):03}.jsonl")
-        if not path.exists():
-            tagger = tagger or Tagger.load(teacher)
-            write_articles(teach([tagger], shard), path)
-            log.info("Labelled %s", path.name)
-    return list(map(str, paths))
+    """The first `count` articles with the teacher's probabilities, in files that are never made twice.
+
+    Several processes can share the work: each passes over the files that another holds, and waits for them at the end.
+    """
+    articles = list(islice(read_articles(pool), count))
+    shards = {
+        folder / f"{Path(pool).stem}-{number:03}.jsonl": articles[start : start + _SHARD]
+        for number, start in enumerate(range(0, len(articles), _SHARD))
+    }
+    folder.mkdir(exist_ok=True)
+    tagger = None
+    for blocking, (path, shard) in product((False, True), shards.items()):
+        with suppress(Timeout), FileLock(path.with_suffix(".lock"), blocking=blocking):
+            if not path.exists():
+                tagger = tagger or Tagger.load(teacher)
+                write_articles(teach([tagger], shard), path)
+                log.info("Labelled %s", path.name)
+    return list(map(str, shards))

@@ -92,7 +92,11 @@ def load_corpora(config: Config, parent: Checkpoint | None = None) -> Corpora:
     corpora = Corpora(
         [
             SplitCorpus(
-                path, {part: [a for a in articles if part_of.get(id(a)) == part] for part in PARTS}, read=options
+                path,
+                {part: [a for a in articles if part_of.get(id(a)) == part] for part in PARTS},
+                repeat=config.data.repeat,
+                dev_weight=config.data.repeat,
+                read=options,
             )
             for path, articles in read.items()
         ],
