@@ -11,6 +11,7 @@ import io
 import subprocess
 import tarfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from causal_tagger.config_files import load_config
 from causal_tagger.corpus.split import apart_from
 from causal_tagger.errors import reporting_to_user
 from causal_tagger.training.corpora import Corpora, load_corpora
+from causal_tagger.training.tuning import DevSet
 
 ROOT = Path(__file__).resolve().parents[1]
 # The default tagger goes on from the weights of version 0.1.0.
@@ -47,6 +49,7 @@ LEADS_FIRST = {
     "medical.jsonl": {"repeat": 0.3},
     "made-up.jsonl": {"repeat": 0.2},
 }
+HIGHEST_CUTOFF = 0.3
 STUDENT = {
     "name": "default",
     "model.dropout": 0.25,
@@ -112,7 +115,16 @@ def build_adapter(data: Path, work: Path) -> Path:
 def build_accurate(data: Path, work: Path) -> Path:
     """The adapter again, more gently, on a sample in which real leads weigh most."""
     settings = SECOND_PASS | {"data.extra": reweighted(adapter_corpora(data, work), LEADS_FIRST)}
-    return train("adapter", from_model=build_adapter(data, work), settings=settings, output=work / "accurate", resume=True)
+    return train(
+        "adapter", from_model=build_adapter(data, work), settings=settings, output=work / "accurate", resume=True
+    )
+
+
+def with_screen(folder: Path) -> Checkpoint:
+    """The shipped default tagger chooses what the adapter reads, so tune this again whenever that one changes."""
+    run = Checkpoint.open(folder)
+    corpora = load_corpora(run.config, Checkpoint.open(str(run.config.parent.model)))
+    return DevSet(corpora).tuned(replace(run, screen=HIGHEST_CUTOFF), device="auto")
 
 
 def first_release(work: Path) -> Path:
@@ -171,7 +183,7 @@ def main() -> None:
     data, work = arguments.data.resolve(), arguments.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     if arguments.model == "accurate":
-        ship(Checkpoint.open(build_accurate(data, work)), arguments.output / "accurate")
+        ship(with_screen(build_accurate(data, work)), arguments.output / "accurate")
     else:
         distilled = read_articles(data / "wikipedia/abstracts.jsonl.gz", data / "wikipedia/train.jsonl")
         ship(Checkpoint.open(build_default(data, work)), arguments.output / "default", also_learnt=distilled)

@@ -77,14 +77,13 @@ class SavedSplit:
         wanted = {part: set(zip(corpus["ids"][part], corpus["fingerprints"][part], strict=True)) for part in parts}
         path = STARTER if corpus["path"] == STARTER else self._folder / corpus["path"]
         # A run records where its corpora are. Shipping leaves only their names.
-        is_shipped = path == STARTER or Path(corpus["path"]).is_absolute() or Path(path).exists()
-        for part in () if is_shipped else parts:
+        there = path == STARTER or Path(path).exists()
+        for part in () if there or Path(corpus["path"]).is_absolute() else parts:
             if wanted[part] or part in corpus.get("not_shipped", ()):
                 raise InputError(
                     f"the model's {part} split is not shipped with it, as it holds outside data ({corpus['path']}); "
                     "use --split test, or name a corpus"
                 )
-        there = path == STARTER or Path(path).exists()
         articles = read_corpus(path, **corpus.get("read", {})) if there and any(wanted.values()) else []
         found = {part: [a for a in articles if (a.id, fingerprint(a)) in wanted[part]] for part in parts}
         for part in parts:

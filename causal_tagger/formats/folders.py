@@ -1,6 +1,5 @@
 """The files that an input path stands for: itself, or those of a folder or archive."""
 
-import errno
 import io
 import os
 import tarfile
@@ -40,29 +39,29 @@ class File(NamedTuple):
     open: Callable[[], AbstractContextManager[IO[bytes]]]
 
 
-def disk_files(path: PathLike) -> list[Path]:
-    """The file itself, or a folder's files in order. A stream has none."""
+def disk_files(path: PathLike) -> dict[str, int]:
+    """The file itself, or a folder's files in order, each with its size. A stream has none.
+
+    These are strings, since a brat folder may hold a million files and a Path costs as much as reading one.
+    """
     if is_stream(path):
-        return []
-    if not Path(path).exists():
-        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(path))
+        return {}
     if not Path(path).is_dir():
-        return [Path(path)]
+        return {os.fspath(path): Path(path).stat().st_size}
     files = []
-    for folder, subfolders, names in os.walk(path, onerror=_raise):
+    for folder, subfolders, names in os.walk(Path(path), onerror=_raise):
         subfolders[:] = sorted(filter(_is_visible, subfolders))
-        parent = Path(folder)
-        files += [parent / name for name in sorted(filter(_is_visible, names))]
-    return files
+        files += [f"{folder}{os.sep}{name}" for name in sorted(filter(_is_visible, names))]
+    return dict(zip(files, map(os.path.getsize, files), strict=True))
 
 
 @contextmanager
-def opened(path: PathLike, on_disk: list[Path]) -> Iterator[list[File]]:
+def opened(path: PathLike, on_disk: dict[str, int]) -> Iterator[list[File]]:
     if is_stream(path):
         yield [File(display_name(path), "", 0, partial(open_raw, path))]
     elif Path(path).is_dir():
-        depth = len(Path(path).parts)
-        yield [File(str(f), "/".join(f.parts[depth:]), f.stat().st_size, partial(open_raw, f)) for f in on_disk]
+        root = len(str(Path(path))) + 1
+        yield [File(f, f[root:].replace(os.sep, "/"), size, partial(open, f, "rb")) for f, size in on_disk.items()]
     else:
         try:
             with _members(Path(path)) as members:

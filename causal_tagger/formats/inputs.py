@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import IO
 
 from causal_tagger.errors import InputError, log
@@ -40,17 +40,15 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 _OUR_KEYS = ("id", "title", "text", "annotations", "spans")
 
 
-def on_disk(path: Input) -> list[Path]:
-    """The files that an input is read from. It is an error if there is no such input."""
-    return [] if isinstance(path, Article) else disk_files(_resolved(path))
+def on_disk(path: Input) -> dict[str, int]:
+    """The files that an input is read from, with their sizes. It is an error if there is no such input."""
+    return {} if isinstance(path, Article) else disk_files(_resolved(path))
 
 
 def scan(inputs: Iterable[Input], options: ReadOptions) -> Iterator[Entry]:
     """Every record of the inputs, numbered. A bad record, or the rest of a bad file, is an entry that fails to read."""
     listed = [(path, on_disk(path)) for path in inputs]
-    parts = [
-        (sum(file.stat().st_size for file in files), _input_entries(path, files, options)) for path, files in listed
-    ]
+    parts = [(sum(files.values()), _input_entries(path, files, options)) for path, files in listed]
     entries = _numbered(merge_ballots(in_turn(parts)))
     yield from with_corrections(entries, options) if options.triples else entries
 
@@ -65,7 +63,7 @@ def _resolved(path: PathLike) -> PathLike:
     return STARTER_CORPUS if path == STARTER else path
 
 
-def _input_entries(path: Input, found: list[Path], options: ReadOptions) -> Iterator[Entry]:
+def _input_entries(path: Input, found: dict[str, int], options: ReadOptions) -> Iterator[Entry]:
     if isinstance(path, Article):
         yield Entry("the given text", path, len(path.text))
         return

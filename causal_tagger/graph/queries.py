@@ -13,7 +13,7 @@ from causal_tagger.errors import InputError, log
 from causal_tagger.formats.files import PathLike
 from causal_tagger.graph.paths import MAX_HOPS, Key, PathSearch
 from causal_tagger.graph.statements import UNQUALIFIED
-from causal_tagger.graph.store import POLARITIES, article_node, connect, name_key, phrase_node
+from causal_tagger.graph.store import POLARITIES, Polarity, article_node, connect, name_key, phrase_node
 
 _SUGGESTIONS = 8
 _CANDIDATES = 200
@@ -38,7 +38,7 @@ class Evidence:
 class Edge:
     cause: str
     effect: str
-    polarity: str
+    polarity: Polarity
     score: float
     cause_linked: bool
     effect_linked: bool
@@ -51,7 +51,7 @@ class Edge:
 
 @dataclass(frozen=True, slots=True)
 class Path:
-    polarity: str
+    polarity: Polarity
     score: float
     edges: list[Edge]
 

@@ -4,13 +4,15 @@ import sqlite3
 import unicodedata
 from hashlib import blake2b
 from pathlib import Path
+from typing import Literal
 
 from causal_tagger.errors import InputError
 from causal_tagger.formats.files import PathLike
 from causal_tagger.formats.saving import GRAPH, project_kind
 
 FORMAT_VERSION = 1
-POLARITIES = {1: "promote", -1: "suppress"}
+Polarity = Literal["promote", "suppress"]
+POLARITIES: dict[int, Polarity] = {1: "promote", -1: "suppress"}
 
 SCHEMA = f"""
 PRAGMA application_id = {int.from_bytes(GRAPH)};

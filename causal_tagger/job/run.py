@@ -48,7 +48,7 @@ def tag_files(
     on_screen = output == STANDARD_STREAM and sys.stdout.isatty()
     chosen = output_format(output, format)
     files = [file for path in inputs for file in on_disk(path)]
-    _check_request(inputs, [*files, *map(Path, filter(None, [options.triples]))], output, workers, resume)
+    _check_request(inputs, [*files, *filter(None, [options.triples])], output, workers, resume)
     if on_screen and chosen == "parquet":
         raise InputError("Parquet is not text; name a file with -o")
     checkpoint = open_announced(model)
@@ -114,7 +114,7 @@ def tagged_batches(
 
 
 def _check_request(
-    inputs: Sequence[Input], files: list[Path], output: PathLike, workers: int | None, resume: bool
+    inputs: Sequence[Input], files: list[str], output: PathLike, workers: int | None, resume: bool
 ) -> None:
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}")
@@ -124,9 +124,9 @@ def _check_request(
     check_output(output, [*files, *streams])
 
 
-def input_fingerprint(inputs: Sequence[Input], files: list[Path]) -> str:
+def input_fingerprint(inputs: Sequence[Input], files: list[str]) -> str:
     given = [path for path in inputs if isinstance(path, Article)]
-    states = [(file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in files]
+    states = [(file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in map(Path, files)]
     return hashlib.sha256(ascii((given, states)).encode()).hexdigest()
 
 

@@ -1,6 +1,6 @@
 """The HTTP interface."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 
 from causal_tagger.errors import InputError
 from causal_tagger.formats.jsonl import decode, json_line
+from causal_tagger.graph import queries
 from causal_tagger.graph.paths import MAX_HOPS
 from causal_tagger.graph.queries import Graph, UnknownTerm
 from causal_tagger.inference.tagger import Tagger
@@ -94,17 +95,19 @@ def _questions(graph: Graph | None) -> APIRouter:
         """The names of nodes that are like the term."""
         return opened().search(term)
 
-    @router.get("/causes", response_model=list[schemas.Edge])
-    def causes(term: Term, limit: Limit = 100) -> Any:
-        return list(map(asdict, opened().causes(term, limit=limit)))
+    @router.get("/causes")
+    def causes(term: Term, limit: Limit = 100) -> list[queries.Edge]:
+        return opened().causes(term, limit=limit)
 
-    @router.get("/effects", response_model=list[schemas.Edge])
-    def effects(term: Term, limit: Limit = 100) -> Any:
-        return list(map(asdict, opened().effects(term, limit=limit)))
+    @router.get("/effects")
+    def effects(term: Term, limit: Limit = 100) -> list[queries.Edge]:
+        return opened().effects(term, limit=limit)
 
-    @router.get("/path", response_model=list[schemas.Path])
-    def path(cause: Term, effect: Term, hops: Annotated[int, Query(ge=1, le=MAX_HOPS)] = 3, limit: Limit = 10) -> Any:
-        return list(map(asdict, opened().path(cause, effect, hops=hops, limit=limit)))
+    @router.get("/path")
+    def path(
+        cause: Term, effect: Term, hops: Annotated[int, Query(ge=1, le=MAX_HOPS)] = 3, limit: Limit = 10
+    ) -> list[queries.Path]:
+        return opened().path(cause, effect, hops=hops, limit=limit)
 
     return router
 

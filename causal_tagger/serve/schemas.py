@@ -1,6 +1,6 @@
-"""The shapes that the OpenAPI description shows. records.py and graph/queries.py are what check and make them."""
+"""The shapes that the OpenAPI description shows. records.py is what checks and makes them."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
@@ -23,36 +23,6 @@ class TaggedRecord(BaseModel):
     spans: list[Span]
     title_guessed: bool = False
     notice: str = ""
-
-
-class Evidence(BaseModel):
-    id: str
-    title: str
-    url: str | None
-    sentence: str
-    phrase: str
-    label: str
-    start: int
-    end: int
-    score: float
-
-
-class Edge(BaseModel):
-    cause: str
-    effect: str
-    polarity: Literal["promote", "suppress"]
-    score: float
-    cause_linked: bool
-    effect_linked: bool
-    both_ends: bool
-    disputed: bool
-    evidence: list[Evidence]
-
-
-class Path(BaseModel):
-    polarity: Literal["promote", "suppress"]
-    score: float
-    edges: list[Edge]
 
 
 class Problem(BaseModel):
