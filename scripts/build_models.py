@@ -17,7 +17,7 @@ from typing import Any
 
 from made_up import Maker
 from shipping import ship
-from student_pool import by_doubt, openings, taught_shards, under_many_subjects
+from student_pool import by_doubt, like_leads, mistaken, openings, taught_shards, under_many_subjects
 
 from causal_tagger import Article, Tagger, read_articles, read_corpus, train, write_articles
 from causal_tagger.checkpoint.folder import Checkpoint
@@ -58,7 +58,7 @@ STUDENT = {
     "training.pretrained_learning_rate": 0.001,
     "training.saves_per_epoch": 4,
 }
-TAUGHT = {"abstracts": 5_000, "paragraphs": 45_000}
+TAUGHT = {"abstracts": 3_000, "topics": 4_000, "paragraphs": 30_000}
 
 
 def kept(path: Path, articles: Iterable[Article]) -> str:
@@ -154,7 +154,8 @@ def pool(kind: str, data: Path, work: Path) -> Iterator[Article]:
     if kind == "abstracts":
         articles = openings(read_articles(data / "wikipedia/abstracts.jsonl.gz"))
     else:
-        articles = under_many_subjects(read_articles(data / "wikipedia/paragraphs.jsonl.xz"), seed=0)
+        paragraphs = read_articles(data / "wikipedia/paragraphs.jsonl.xz")
+        articles = like_leads(paragraphs) if kind == "topics" else under_many_subjects(paragraphs, seed=0)
     # The first release is a fair judge only of text that is about its title.
     yield from by_doubt(
         draft, parent, apart_from(articles, corpora.held_out()), disagreement=0.5 * (kind == "abstracts")
@@ -163,8 +164,13 @@ def pool(kind: str, data: Path, work: Path) -> Iterator[Article]:
 
 def taught(kind: str, data: Path, work: Path) -> list[str]:
     """The second pass is for leads, so paragraphs need not wait for it."""
-    teacher = (build_accurate if kind == "abstracts" else build_adapter)(data, work)
+    teacher = (build_adapter if kind == "paragraphs" else build_accurate)(data, work)
     return taught_shards(teacher, kept(work / f"{kind}.jsonl", pool(kind, data, work)), TAUGHT[kind], work / "taught")
+
+
+def corrections(data: Path, work: Path) -> Iterator[Article]:
+    counts = {"stranger": 15_000, "graft": 6000, "frame": 12_000, "sibling": 5000, "listing": 5000}
+    yield from mistaken(Tagger.load(build_draft(data, work)), made_up(labelled(data, work), 2, **counts))
 
 
 def build_default(data: Path, work: Path) -> Path:

@@ -23,6 +23,7 @@ FRAMES = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
 OPPOSITE = {"PRO": "SUP", "SUP": "PRO", "PRO_BY": "SUP_BY", "SUP_BY": "PRO_BY"}
 
 _NOUN_PHRASE = re.compile("[^ぁ-ん（(、\n]+(?:の[^ぁ-ん（(、\n]+)?|[^をがはにで（(、\n]{1,4}[みれけり]")
+_ITEM = re.compile("(?!.*(?:[のをがはにで]|低下|減少|不足|欠乏|障害|[うくすつるたい]$))[ぁ-んァ-ー一-鿿]{2,7}")
 # Text that speaks of an unnamed subject would be about any title that it was given.
 _UNNAMED_SUBJECT = re.compile("本[剤品症製]|この|[\n：:●【◇]")
 _CONTRASTS = ["", "", "", "一方、", "なお、", "これに対し、", "また、", "ちなみに、", "\n"]
@@ -59,12 +60,14 @@ class Maker:
         self._causal = [a for a in self._leads if a.spans and not _UNNAMED_SUBJECT.search(a.text[:200])]
         self._phrases = [(article, _phrases(article)) for article in self._causal]
         self._rich = {label: [pair for pair in self._phrases if len(pair[1][label]) > 1] for label in RELATIONS}
+        items = sorted({span.text for a in articles for span in a.spans or () if _ITEM.fullmatch(span.text)})
+        self._items = [items, items, [item for item in items if re.search("[ぁ-ん]", item)]]
         self._by_ending = defaultdict(list)
         for article in self._causal:
             self._by_ending[bare_title(article.title)[-2:]].append(article)
 
     def make(self, **counts: int) -> Iterator[Article]:
-        """So many of each kind: stranger, graft, frame, leaflet."""
+        """So many of each kind: stranger, graft, frame, leaflet, sibling, listing."""
         for kind, wanted in counts.items():
             made = filter(None, (getattr(self, f"_{kind}")() for _ in count()))
             yield from (replace(article, id=f"{kind}-{n}") for n, article in zip(range(wanted), made, strict=False))
@@ -95,10 +98,28 @@ class Maker:
         return replace(second, text=lead_in + second.text, spans=shifted)
 
     def _frame(self) -> Article | None:
-        frame = self._random.choice(FRAMES["sentences"])
-        return self._fill(
-            re.sub(r"\(([^()]*)\)", lambda choice: self._random.choice(choice[1].split("|")), frame), "や"
-        )
+        return self._fill(self._chosen(FRAMES["sentences"]), "や")
+
+    def _sibling(self) -> Article | None:
+        """Two kinds of one thing, whose names differ only in a prefix."""
+        own, other = self._random.sample(self._random.choice(FRAMES["prefixes"]), 2)
+        made = self._fill(self._chosen(FRAMES["siblings"]).replace("OWN", own).replace("OTHER", other), "や")
+        return made and replace(made, title=own + bare_title(made.title))
+
+    def _listing(self) -> Article | None:
+        """A heading alone decides what a list is, even where an item is in kana and MeCab cuts it badly."""
+        label = self._random.choice(["X", *FRAMES["headings"]])
+        heading, spans = self._random.choice(FRAMES["headings"][label]), []
+        text = self._random.choice(FRAMES["layouts"]).replace("HEAD", heading).removesuffix("LIST")
+        for _ in range(self._random.randint(2, 5)):
+            item = self._random.choice(self._random.choice(self._items))
+            spans += [Span(label, len(text), len(text) + len(item))] * (label != "X")
+            text += item + "、"
+        return Article("", self._random.choice(self._causal).title, text[:-1], spans=spans)
+
+    def _chosen(self, frames: list[str]) -> str:
+        frame = self._random.choice(frames)
+        return re.sub(r"\(([^()]*)\)", lambda choice: self._random.choice(choice[1].split("|")), frame)
 
     def _leaflet(self) -> Article | None:
         layout, joint = self._random.choice(FRAMES["layouts"]), self._random.choice(["\n", "\n", "\n", "\n\n", "。"])

@@ -13,8 +13,9 @@ from filelock import FileLock, Timeout
 from causal_tagger import Article, Span, Tagger, read_articles, write_articles
 from causal_tagger.errors import log
 from causal_tagger.inference.finder import chunks
-from causal_tagger.spans.matching import place
+from causal_tagger.spans.matching import place, places
 from causal_tagger.text.sentences import sentence_ends
+from causal_tagger.text.subject import defined_term
 from causal_tagger.text.tokens import AS_WRITTEN, NOUNS, tokenize
 from causal_tagger.training.distillation import teach
 
@@ -23,9 +24,11 @@ CAUSAL_CUE = re.compile(
     "|効果|作用|防[ぐぎ止]|予防|抑[制え止]|阻[止害]|促[進すし]|規制|禁止|制限|対策|治療|保護|改善|解消|破壊|被害"
     "|障害|低下|減少|増加|向上|高め|させる|可能に|つなが|繋が|伴[うい]"
 )
+_TERM = re.compile(r"[^\dぁ-ん]{2,15}")
 _LONGEST = 300
 _OTHER_SUBJECTS = 3
 _SHARD = 500
+_NEARLY = 0.15
 # What the teacher spends on any record, counted in characters, beside the text itself.
 _OVERHEAD = 30
 
@@ -45,6 +48,17 @@ def under_many_subjects(paragraphs: Iterable[Article], seed: int) -> Iterator[Ar
         if names := sorted(set(_noun_phrases(causal)) - {paragraph.title}):
             for subject in (paragraph.title, *random.sample(names, min(len(names), _OTHER_SUBJECTS))):
                 yield Article(f"{paragraph.id}={subject}", subject, paragraph.text, extra={"article": paragraph.title})
+
+
+def like_leads(paragraphs: Iterable[Article]) -> Iterator[Article]:
+    """Leads that state causes are scarce. A sentence that opens with its topic, and the next, read much like one."""
+    for paragraph in paragraphs:
+        edges = [0, *sentence_ends(paragraph.text)]
+        for number, start in enumerate(edges[:-1]):
+            text = paragraph.text[start : edges[min(number + 2, len(edges) - 1)]]
+            subject = defined_term(text)
+            if _TERM.fullmatch(subject) and len(text) <= _LONGEST and CAUSAL_CUE.search(text):
+                yield Article(f"{paragraph.id}:{number}", subject, text, extra={"article": paragraph.title})
 
 
 def _noun_phrases(text: str) -> Iterator[str]:
@@ -77,6 +91,14 @@ def by_doubt(student: Tagger, parent: Tagger, articles: Iterable[Article], *, di
             doubt = unsure + disagreement * sum(map(abs, gaps.values()))
             ranked.append((doubt / (len(article.text) + _OVERHEAD), article))
     return [article for _, article in sorted(ranked, key=lambda pair: -pair[0])]
+
+
+def mistaken(student: Tagger, made: Iterable[Article]) -> Iterator[Article]:
+    """The passages with known answers that the student gets wrong, or nearly. They cost the teacher nothing."""
+    for chunk in chunks(made):
+        for article, tagged in zip(chunk, student.tag_many(chunk, min_score=_NEARLY), strict=True):
+            if places(tagged.spans or ()) != places(article.spans or ()):
+                yield article
 
 
 def _scores(spans: Sequence[Span]) -> Counter[tuple[str, int, int]]:
