@@ -1,11 +1,12 @@
 """Time tagging and training beside spaCy and Flair, as whole processes in one run. Linux only.
 
 python -m venv peers && peers/bin/pip install "spacy[ja]" flair gensim
-python scripts/benchmark.py ABSTRACTS --peers peers/bin/python [--dump DUMP.xml.bz2] [--gold GOLD.jsonl]
+python scripts/benchmark.py ABSTRACTS --peers peers/bin/python [--dump DUMP.xml.bz2] [--gold GOLD.jsonl...]
 """
 
 import argparse
 import json
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,8 +25,10 @@ from causal_tagger.vectors.files import load_vectors, save_vectors
 
 WIKIPEDIA_ARTICLES = 1_400_000
 DUMP_REPEATS = 20
+PARTS = ["tagging", "cores", "dump", "fast-path", "accurate", "training"]
 COMMAND = ("-m", "causal_tagger")
 API = "import sys, causal_tagger as c; print(sum(len(a.spans) for a in c.Tagger.load().tag_many(c.read_articles(sys.argv[1]))))"  # noqa: E501
+LOOP = "import sys, causal_tagger as c; t = c.Tagger.load(); [t.tag(a.text, a.title) for a in c.read_articles(sys.argv[1])]"  # noqa: E501
 
 
 class Benchmark:
@@ -51,6 +54,7 @@ class Benchmark:
             "spaCy": self.peer("spacy_tag", path.name),
         }
         if flair:
+            costs["loop"] = measure("-c", LOOP, path, cores=1)
             tokens = (tokenize(article.text, article.title) for article in articles)
             lines = (json.dumps(own.words[start:end]) + "\n" for own in tokens for start, end in own.sentences())
             (self.folder / "words.jsonl").write_text("".join(lines), encoding="utf-8")
@@ -83,12 +87,27 @@ class Benchmark:
         print(f"\nThe paper's recipe, {epochs} epochs, 2 cores\n  command {ours}\n  Flair   {theirs}")
 
 
-def fast_path_cost(gold: Path) -> None:
+def fast_path_cost(gold: list[Path]) -> None:
     checkpoint = Checkpoint.open()
     plain = Tagger(checkpoint, torch_engine(checkpoint, device="cpu"), screen=False)
-    for corpus in (gold, None):
+    for corpus in (*gold, None):
         fast, slow = (evaluate(corpus, model=t).to_dict()["all"]["exact"]["f1"] for t in (Tagger.load(), plain))
-        print(f"\nF1 on {corpus or 'the starter test split'}: fast path {fast:.4f}, torch with no screen {slow:.4f}")
+        print(f"F1 on {corpus or 'the starter test split'}: fast path {fast:.4f}, torch with no screen {slow:.4f}")
+
+
+def accurate(articles: list[Article], gold: list[Path]) -> None:
+    """In this process, on all its cores, once loaded."""
+    screened = Tagger.load("accurate")
+    plain = Tagger(screened.checkpoint, screened.finder.engine, screen=False)
+    for name, tagger in (("with its screen", screened), ("reading every passage", plain)):
+        started = time.perf_counter()
+        rate = sum(len(article.text) for article in tagger.tag_many(articles)) / (time.perf_counter() - started)
+        scores = (evaluate(corpus, model=tagger).to_dict()["all"]["exact"]["f1"] for corpus in gold[:1])
+        print(f"accurate, {name}: {rate:,.0f} characters/s", *(f"F1 {f1:.4f}" for f1 in scores))
+
+
+def sample(articles: list[Article], size: int) -> list[Article]:
+    return articles[:: max(1, len(articles) // size)][:size]
 
 
 def main() -> None:
@@ -96,25 +115,28 @@ def main() -> None:
     parser.add_argument("abstracts", type=Path)
     parser.add_argument("--peers", required=True, help="a Python that has spaCy and Flair")
     parser.add_argument("--dump", type=Path, help=f"a small XML dump, which is read {DUMP_REPEATS} times")
-    parser.add_argument("--gold", type=Path, help="labelled abstracts, to measure what the fast path costs in F1")
-    parser.add_argument("--epochs", type=int, default=3, help="0 skips training")
+    parser.add_argument("--gold", type=Path, nargs="+", default=[], help="to measure what speed costs in F1")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
-    abstracts = read_corpus(arguments.abstracts)
+    abstracts, wanted = read_corpus(arguments.abstracts), arguments.only
     with TemporaryDirectory() as scratch:
         benchmark = Benchmark(Path(scratch), arguments.peers)
-        print(f"import torch{measure('-c', 'import torch', cores=1, repeats=5)}")
-        benchmark.tagging("one", read_corpus()[:1])
-        benchmark.tagging("thousand", abstracts[:: max(1, len(abstracts) // 1000)][:1000], flair=True)
-        benchmark.tagging("all", abstracts)
-        benchmark.tagging("starter", read_corpus())
-        benchmark.cores("abstracts", [arguments.abstracts])
-        print(f"  x 10    {benchmark.tag(*[arguments.abstracts] * 10, cores=2)}")
-        if arguments.dump:
+        if "tagging" in wanted:
+            benchmark.tagging("one", read_corpus()[:1])
+            benchmark.tagging("thousand", sample(abstracts, 1000), flair=True)
+            benchmark.tagging("all", abstracts)
+            benchmark.tagging("starter", read_corpus())
+        if "cores" in wanted:
+            benchmark.cores("abstracts", [arguments.abstracts])
+            print(f"  x 10    {benchmark.tag(*[arguments.abstracts] * 10, cores=2)}")
+        if "dump" in wanted and arguments.dump:
             benchmark.cores("dump", [arguments.dump] * DUMP_REPEATS)
-        if arguments.gold:
+        if "fast-path" in wanted:
             fast_path_cost(arguments.gold)
-        if arguments.epochs:
-            benchmark.training(arguments.epochs)
+        if "accurate" in wanted:
+            accurate(sample(abstracts, 300), arguments.gold)
+        if "training" in wanted:
+            benchmark.training(epochs=3)
 
 
 if __name__ == "__main__":

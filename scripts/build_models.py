@@ -10,7 +10,7 @@ import argparse
 import io
 import subprocess
 import tarfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -58,6 +58,12 @@ STUDENT = {
     "training.pretrained_learning_rate": 0.001,
     "training.saves_per_epoch": 4,
 }
+DISTILLING = {"seed": 1, "parent.new_words": 0, "training.epochs": 5, "training.learning_rate": 0.002}
+BESIDE_THE_TEACHER = {
+    "train-subjects.jsonl.xz": {"repeat": 0.6, "dev_weight": 1},
+    "leads.jsonl": {"repeat": 0.6},
+    "more-made-up.jsonl": {"repeat": 0.2},
+}
 TAUGHT = {"abstracts": 3_000, "topics": 4_000, "paragraphs": 30_000}
 
 
@@ -88,8 +94,8 @@ def labelled(data: Path, work: Path) -> list[dict[str, Any]]:
     ]
 
 
-def reweighted(corpora: list[dict[str, Any]], weights: dict[str, dict[str, float]]) -> list[dict[str, Any]]:
-    return [corpus | weights.get(Path(corpus["path"]).name, {}) for corpus in corpora]
+def reweighted(corpora: list[dict[str, Any]], weights: Mapping[str, Mapping[str, float]]) -> list[dict[str, Any]]:
+    return [{**corpus, **weights.get(Path(corpus["path"]).name, {})} for corpus in corpora]
 
 
 def split(corpora: list[dict[str, Any]]) -> Corpora:
@@ -175,7 +181,9 @@ def corrections(data: Path, work: Path) -> Iterator[Article]:
 
 def build_default(data: Path, work: Path) -> Path:
     shards = [path for kind in TAUGHT for path in taught(kind, data, work)]
-    settings = student_settings(data, work) | {"distillation.unlabelled": shards, "training.epochs": 4}
+    extra = reweighted(student_settings(data, work)["data.extra"], BESIDE_THE_TEACHER)
+    extra.append({"path": kept(work / "corrections.jsonl", corrections(data, work)), "repeat": 0.6})
+    settings = STUDENT | DISTILLING | {"data.extra": extra, "distillation.unlabelled": shards}
     return train("best", from_model=build_draft(data, work), settings=settings, output=work / "default", resume=True)
 
 

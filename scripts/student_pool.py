@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby, islice, product
 from pathlib import Path
 from random import Random
@@ -11,7 +12,9 @@ from random import Random
 from filelock import FileLock, Timeout
 
 from causal_tagger import Article, Span, Tagger, read_articles, write_articles
+from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.errors import log
+from causal_tagger.inference.engine import load_engine
 from causal_tagger.inference.finder import chunks
 from causal_tagger.spans.matching import place, places
 from causal_tagger.text.sentences import sentence_ends
@@ -105,6 +108,12 @@ def _scores(spans: Sequence[Span]) -> Counter[tuple[str, int, int]]:
     return Counter({place(span): span.score for span in spans})
 
 
+def _in_batches(teacher: Checkpoint) -> Tagger:
+    """Faster than a passage at a time, and a student does not mind that the scores move a little."""
+    engine = load_engine(teacher, device="auto")
+    return Tagger(teacher, replace(engine, batch_tokens=max(engine.batch_tokens, 1000)))
+
+
 def taught_shards(teacher: Path, pool: str, count: int, folder: Path) -> list[str]:
     """The first `count` articles with the teacher's probabilities, in files that are never made twice.
 
@@ -120,7 +129,7 @@ def taught_shards(teacher: Path, pool: str, count: int, folder: Path) -> list[st
     for blocking, (path, shard) in product((False, True), shards.items()):
         with suppress(Timeout), FileLock(path.with_suffix(".lock"), blocking=blocking):
             if not path.exists():
-                tagger = tagger or Tagger.load(teacher)
+                tagger = tagger or _in_batches(Checkpoint.open(teacher))
                 write_articles(teach([tagger], shard), path)
                 log.info("Labelled %s", path.name)
     return list(map(str, shards))
