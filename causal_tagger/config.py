@@ -81,6 +81,7 @@ class Architecture(Section):
     dropout: Share = 0.5
     word_dropout: Share = 0.05
     screen: Share = 0.0
+    blend: Share = 0.0
     min_score: Share | None = None
 
 
@@ -93,7 +94,7 @@ class Training(Section):
     pretrained_learning_rate: Rate = 0.001
     weight_decay: Share = 0.0
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    precision: Literal["auto", "float32", "bf16"] = "auto"
+    precision: Literal["auto", "float32", "bf16", "int8"] = "auto"
     save_every: Size = 1
     saves_per_epoch: Size = 1
     logger: Literal["csv", "tensorboard"] = "csv"
@@ -142,8 +143,8 @@ class Config(Section):
             raise ValueError("name becomes a folder's name, so it cannot hold a slash")
         if model.encoder and not {"pos", "position"}.issuperset(model.features):
             raise ValueError("model.encoder takes no model.features but pos and position")
-        if model.adapter_rank and not model.encoder:
-            raise ValueError("model.adapter_rank needs model.encoder")
+        if (model.adapter_rank or model.blend) and not model.encoder:
+            raise ValueError(f"model.{'blend' if model.blend else 'adapter_rank'} needs model.encoder")
         if model.adapter_rank and model.hidden_size % 2:
             raise ValueError("an adapter needs an even model.hidden_size")
         if self.distillation.teachers and not self.distillation.unlabelled:

@@ -1,9 +1,9 @@
-"""Rebuild a shipped checkpoint: the accurate tagger from the labels, and then the default one, which it teaches.
+"""Rebuild a shipped checkpoint. The accurate tagger's adapter teaches the default one, which is then its scout.
 
-python scripts/build_models.py accurate --data DIR
 python scripts/build_models.py default --data DIR
+python scripts/build_models.py accurate --data DIR
 
-Each takes hours on two CPU cores. Finished steps are kept in the work folder, so it can be stopped and run again.
+They take hours on two CPU cores. They share finished steps in the work folder, and can be stopped and run again.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from student_pool import by_doubt, like_leads, mistaken, openings, taught_shards
 
 from causal_tagger import Article, Tagger, read_articles, read_corpus, train, write_articles
 from causal_tagger.checkpoint.folder import Checkpoint
+from causal_tagger.checkpoint.writing import write_manifest
 from causal_tagger.config_files import load_config
 from causal_tagger.corpus.split import apart_from
 from causal_tagger.errors import reporting_to_user
@@ -30,26 +31,7 @@ from causal_tagger.training.tuning import DevSet
 ROOT = Path(__file__).resolve().parents[1]
 # The default tagger goes on from the weights of version 0.1.0.
 FIRST_RELEASE = "f2a6843"
-SECOND_PASS = {
-    "name": "accurate",
-    "seed": 1,
-    "data.repeat": 0.1,
-    "training.epochs": 1,
-    "training.learning_rate": 0.0005,
-    "training.pretrained_learning_rate": 0.00015,
-    "training.saves_per_epoch": 12,
-}
-LEADS_FIRST = {
-    "train.jsonl": {"repeat": 1},
-    "leads.jsonl": {"repeat": 0.45, "empty": 0.35},
-    "new-leads.jsonl": {"repeat": 1, "empty": 1},
-    "train-subjects.jsonl.xz": {"repeat": 0.1, "empty": 1, "dev_weight": 0.3},
-    "leads.jsonl.xz": {"repeat": 0.25},
-    "contrasts.jsonl.xz": {"repeat": 0.15},
-    "medical.jsonl": {"repeat": 0.3},
-    "made-up.jsonl": {"repeat": 0.2},
-}
-HIGHEST_CUTOFF = 0.3
+SCOUT = {"screen": 0.3, "blend": 0.3}
 STUDENT = {
     "name": "default",
     "model.dropout": 0.25,
@@ -64,7 +46,7 @@ BESIDE_THE_TEACHER = {
     "leads.jsonl": {"repeat": 0.6},
     "more-made-up.jsonl": {"repeat": 0.2},
 }
-TAUGHT = {"abstracts": 3_000, "topics": 4_000, "paragraphs": 30_000}
+TAUGHT = {"abstracts": 3_000, "topics": 4_000, "paragraphs": 22_000}
 
 
 def kept(path: Path, articles: Iterable[Article]) -> str:
@@ -106,31 +88,21 @@ def made_up(corpora: list[dict[str, Any]], seed: int, **counts: int) -> Iterator
     yield from Maker(split(corpora).part("train"), seed=seed).make(**counts)
 
 
-def adapter_corpora(data: Path, work: Path) -> list[dict[str, Any]]:
-    corpora = labelled(data, work)
-    made = made_up(corpora, 0, stranger=500, graft=700, frame=1300, leaflet=600)
-    return [*corpora, {"path": kept(work / "made-up.jsonl", made)}]
-
-
 def build_adapter(data: Path, work: Path) -> Path:
     """One pass over all the labels."""
-    settings = {"data.extra": adapter_corpora(data, work), "training.epochs": 1}
+    corpora = labelled(data, work)
+    made = made_up(corpora, 0, stranger=500, graft=700, frame=1300, leaflet=600)
+    extra = [*corpora, {"path": kept(work / "made-up.jsonl", made)}]
+    settings = {"data.extra": extra, "training.epochs": 1, "training.precision": "int8", "training.device": "cpu"}
     return train("adapter", settings=settings, output=work / "adapter", resume=True)
 
 
-def build_accurate(data: Path, work: Path) -> Path:
-    """The adapter again, more gently, on a sample in which real leads weigh most."""
-    settings = SECOND_PASS | {"data.extra": reweighted(adapter_corpora(data, work), LEADS_FIRST)}
-    return train(
-        "adapter", from_model=build_adapter(data, work), settings=settings, output=work / "accurate", resume=True
-    )
-
-
-def with_screen(folder: Path) -> Checkpoint:
-    """The shipped default tagger chooses what the adapter reads, so tune this again whenever that one changes."""
+def ship_accurate(folder: Path, target: Path) -> None:
+    """The shipped default tagger is its scout, so this is to be run again whenever that one changes."""
     run = Checkpoint.open(folder)
-    corpora = load_corpora(run.config, Checkpoint.open(str(run.config.parent.model)))
-    return DevSet(corpora).tuned(replace(run, screen=HIGHEST_CUTOFF), device="auto")
+    ship(run, target, model=SCOUT)
+    dev = DevSet(load_corpora(run.config), [Checkpoint.open()])
+    write_manifest(dev.tuned(replace(Checkpoint.open(target), screen=SCOUT["screen"]), device="auto"))
 
 
 def first_release(work: Path) -> Path:
@@ -169,9 +141,8 @@ def pool(kind: str, data: Path, work: Path) -> Iterator[Article]:
 
 
 def taught(kind: str, data: Path, work: Path) -> list[str]:
-    """The second pass is for leads, so paragraphs need not wait for it."""
-    teacher = (build_adapter if kind == "paragraphs" else build_accurate)(data, work)
-    return taught_shards(teacher, kept(work / f"{kind}.jsonl", pool(kind, data, work)), TAUGHT[kind], work / "taught")
+    articles = kept(work / f"{kind}.jsonl", pool(kind, data, work))
+    return taught_shards(build_adapter(data, work), articles, TAUGHT[kind], work / "taught")
 
 
 def corrections(data: Path, work: Path) -> Iterator[Article]:
@@ -197,7 +168,7 @@ def main() -> None:
     data, work = arguments.data.resolve(), arguments.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     if arguments.model == "accurate":
-        ship(with_screen(build_accurate(data, work)), arguments.output / "accurate")
+        ship_accurate(build_adapter(data, work), arguments.output / "accurate")
     else:
         distilled = read_articles(data / "wikipedia/abstracts.jsonl.gz", data / "wikipedia/train.jsonl")
         ship(Checkpoint.open(build_default(data, work)), arguments.output / "default", also_learnt=distilled)

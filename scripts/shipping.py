@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -16,8 +16,13 @@ from causal_tagger.resources import STARTER
 _CARD = "README.md"
 
 
-def ship(run: Checkpoint, target: Path, also_learnt: Iterable[Article] = ()) -> None:
-    """With bare file names in place of this machine's paths, and no list of outside articles. The card is kept."""
+def ship(
+    run: Checkpoint, target: Path, *, also_learnt: Iterable[Article] = (), model: Mapping[str, float] = {}
+) -> None:
+    """With bare file names in place of this machine's paths, and no list of outside articles. The card is kept.
+
+    `model` overrides settings that training did not use.
+    """
     target.mkdir(parents=True, exist_ok=True)
     for path in target.iterdir():
         if path.name != _CARD:
@@ -26,6 +31,7 @@ def ship(run: Checkpoint, target: Path, also_learnt: Iterable[Article] = ()) -> 
     shutil.copytree(run.folder, target, dirs_exist_ok=True, ignore=kept)
 
     config = asdict(run.config)
+    config["model"] |= model
     for extra in config["data"]["extra"]:
         extra["path"] = Path(extra["path"]).name
     for key in ("teachers", "unlabelled"):

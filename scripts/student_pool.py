@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import groupby, islice, product
 from pathlib import Path
 from random import Random
@@ -14,8 +13,9 @@ from filelock import FileLock, Timeout
 from causal_tagger import Article, Span, Tagger, read_articles, write_articles
 from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.errors import log
-from causal_tagger.inference.engine import load_engine
+from causal_tagger.inference.engine import Engine
 from causal_tagger.inference.finder import chunks
+from causal_tagger.inference.torch_engine import load_network
 from causal_tagger.spans.matching import place, places
 from causal_tagger.text.sentences import sentence_ends
 from causal_tagger.text.subject import defined_term
@@ -108,10 +108,12 @@ def _scores(spans: Sequence[Span]) -> Counter[tuple[str, int, int]]:
     return Counter({place(span): span.score for span in spans})
 
 
-def _in_batches(teacher: Checkpoint) -> Tagger:
-    """Faster than a passage at a time, and a student does not mind that the scores move a little."""
-    engine = load_engine(teacher, device="auto")
-    return Tagger(teacher, replace(engine, batch_tokens=max(engine.batch_tokens, 1000)))
+def _hurried(teacher: Checkpoint, sample: Sequence[Article]) -> Tagger:
+    """In batches and in 8 bits: a student does not mind that the scores move a little."""
+    network, subwords = load_network(teacher, "cpu")
+    tagger = Tagger(teacher, Engine(network.run, 1000, "cpu", subwords))
+    network.multiply_in_int8(tagger.finder.encode(sample).passages.typical_batch())
+    return tagger
 
 
 def taught_shards(teacher: Path, pool: str, count: int, folder: Path) -> list[str]:
@@ -129,7 +131,7 @@ def taught_shards(teacher: Path, pool: str, count: int, folder: Path) -> list[st
     for blocking, (path, shard) in product((False, True), shards.items()):
         with suppress(Timeout), FileLock(path.with_suffix(".lock"), blocking=blocking):
             if not path.exists():
-                tagger = tagger or _in_batches(Checkpoint.open(teacher))
+                tagger = tagger or _hurried(Checkpoint.open(teacher), articles[:_SHARD])
                 write_articles(teach([tagger], shard), path)
                 log.info("Labelled %s", path.name)
     return list(map(str, shards))

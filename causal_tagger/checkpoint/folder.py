@@ -105,6 +105,9 @@ class Checkpoint:
     @cached_property
     def split(self) -> SavedSplit:
         texts = {part: KnownTexts(rows) for part, rows in load(self.read(SEEN)).items()} if self.version > 1 else None
+        if texts and self.config.model.blend:  # it answers in part with what the default tagger learnt
+            helper = Checkpoint.open().split.texts
+            texts |= {part: KnownTexts.union([texts[part], helper[part]]) for part in ("train", "dev")}
         return SavedSplit(self.folder, orjson.loads(self.read(SPLIT)), texts)
 
     def packed_weights(self) -> Arrays:

@@ -9,12 +9,12 @@ from causal_tagger.arrays import Doubles, Indices
 from causal_tagger.config import Config
 from causal_tagger.inference.decoding import find_candidates
 from causal_tagger.inference.engine import Engine
+from causal_tagger.inference.scout import Scout
 from causal_tagger.model.features import Featuriser, Vocabulary
 from causal_tagger.model.passages import Passages
 from causal_tagger.records import RELATIONS, Article
-from causal_tagger.spans.calibration import sigmoid
+from causal_tagger.spans.calibration import LEAST_PROBABILITY, sigmoid
 from causal_tagger.spans.candidates import Candidate
-from causal_tagger.spans.iob2 import token_range
 from causal_tagger.text.subject import is_japanese
 from causal_tagger.text.tokens import TITLE, Tokens, tokenize_article
 
@@ -25,7 +25,6 @@ NOT_JAPANESE = "text that is not Japanese, which the tagger cannot read"
 CHUNK_CHARACTERS = 200_000
 CHUNK_ARTICLES = 2_000
 _SCREEN_BATCH_TOKENS = 4_000
-_FAINTEST = 0.001
 
 
 def chunks(articles: Iterable[Article]) -> Iterator[list[Article]]:
@@ -48,6 +47,8 @@ class Encoded:
     passages: Passages
     obstacles: list[str | None]
     """For each article, NO_SUBJECT, NOT_JAPANESE or None."""
+    scouted: list[list[Candidate]]
+    """For each article, what the scout finds possible. Empty without one."""
 
     def passage_of(self, article: int, token: int) -> int:
         return int(self.passages.starts.searchsorted(self.passages.article_starts[article] + token, "right")) - 1
@@ -60,9 +61,8 @@ class SpanFinder:
         labels: Sequence[str],
         vocabulary: Vocabulary,
         engine: Engine,
-        scout: "SpanFinder | None" = None,
+        scout: Scout | None = None,
     ) -> None:
-        """A transformer has no screen of its own. A fast `scout` reads the text first, and serves as one."""
         self.engine, self._rules, self._scout = engine, config.text, scout
         self._featuriser = Featuriser(vocabulary, config.model, engine.subwords)
         self._has_subject = config.text.mask_title and not set(labels).isdisjoint(RELATIONS)
@@ -71,7 +71,8 @@ class SpanFinder:
     def encode(self, articles: Sequence[Article]) -> Encoded:
         tokens = [tokenize_article(article, self._rules) for article in articles]
         obstacles = [self._obstacle(article, own) for article, own in zip(articles, tokens, strict=True)]
-        return Encoded(articles, tokens, self._featuriser.encode(tokens), obstacles)
+        scouted = self._scout.candidates(articles, tokens) if self._scout else []
+        return Encoded(articles, tokens, self._featuriser.encode(tokens), obstacles, scouted)
 
     def _obstacle(self, article: Article, tokens: Tokens) -> str | None:
         if not (self._has_subject and tokens.words):
@@ -86,17 +87,21 @@ class SpanFinder:
             for rows in passages.similar_lengths(np.arange(len(chances)), _SCREEN_BATCH_TOKENS):
                 chances[rows] = sigmoid(self.engine.run("screen", passages.batch(rows)).astype(np.float64))
             return chances
-        scouted = self._scout.encode(encoded.articles)
-        for number, candidates in enumerate(self._scout.candidates(scouted, floor=_FAINTEST)):
-            theirs, ours = scouted.tokens[number], encoded.tokens[number]
-            for probability, _, first, end in candidates:
-                token, _ = token_range(ours, theirs.starts[first], theirs.ends[end - 1])
-                chances[encoded.passage_of(number, min(token, len(ours.words) - 1))] += probability
+        for number, candidates in enumerate(encoded.scouted):
+            for candidate in candidates:
+                chances[encoded.passage_of(number, candidate.first)] += candidate.probability
         return chances
 
     def candidates(self, encoded: Encoded, *, floor: float, cutoff: float = 0.0) -> list[list[Candidate]]:
         """For each article, every span whose probability reaches `floor`, where the screen reaches `cutoff`."""
-        found = find_candidates(encoded.passages, self._worth_reading(encoded, cutoff), self.engine, floor=floor)
+        rows, scout = self._worth_reading(encoded, cutoff), self._scout
+        found = find_candidates(encoded.passages, rows, self.engine, floor=LEAST_PROBABILITY if scout else floor)
+        if scout:
+            read = set(rows.tolist())
+            found = [
+                scout.blended(ours, (each for each in theirs if encoded.passage_of(n, each.first) in read), floor)
+                for n, (ours, theirs) in enumerate(zip(found, encoded.scouted, strict=True))
+            ]
         if not self._rules.mask_aliases:
             return found
         # No name of the subject is its own cause or effect.

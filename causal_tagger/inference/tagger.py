@@ -9,6 +9,7 @@ from causal_tagger.formats.files import PathLike
 from causal_tagger.inference.decoding import to_spans
 from causal_tagger.inference.engine import Engine, load_engine
 from causal_tagger.inference.finder import SpanFinder, chunks
+from causal_tagger.inference.scout import Scout
 from causal_tagger.records import TAGGED_BY, TITLE_GUESSED, Article, Record, Span, as_articles
 from causal_tagger.resources import DEFAULT
 from causal_tagger.spans.calibration import LEAST_PROBABILITY, Calibration
@@ -36,7 +37,11 @@ class Tagger:
         config = checkpoint.config
         self.checkpoint, self.labels, self.device = checkpoint, checkpoint.labels, engine.device
         self._cutoff = screen * (config.model.screen if checkpoint.screen is None else checkpoint.screen)
-        scout = Tagger.load().finder if checkpoint.is_transformer and self._cutoff else None
+        scout = None
+        if checkpoint.is_transformer and (self._cutoff or config.model.blend):
+            fast = Checkpoint.open()
+            unscreened = Tagger(fast, load_engine(fast, device="cpu"), screen=False)
+            scout = Scout(unscreened.alternatives, self.labels, config.model.blend)
         self.finder: SpanFinder = SpanFinder(config, self.labels, checkpoint.vocabulary, engine, scout)
 
     @classmethod

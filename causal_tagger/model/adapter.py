@@ -1,5 +1,6 @@
 """A frozen encoder with LoRA (Hu et al. 2022) on its upper layers: few weights to ship, and trainable on a CPU."""
 
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
@@ -10,6 +11,7 @@ from causal_tagger.config import Architecture
 from causal_tagger.errors import InputError, require_extra
 from causal_tagger.model.bilstm import BiLstm
 from causal_tagger.model.features import Vocabulary
+from causal_tagger.model.int8 import multiply_in_int8
 from causal_tagger.model.subwords import PREFIX
 from causal_tagger.model.transformer import TransformerTagger
 
@@ -39,6 +41,9 @@ class AdapterTagger(TransformerTagger):
         _roles.set(pieces[..., 1].clamp(min=0))
         words = self.words(features, pieces)
         return self.heads(words + self.bilstm(words, lengths))
+
+    def multiply_in_int8(self, run_sample: Callable[[], object]) -> None:
+        multiply_in_int8(_layers(self.encoder), run_sample)
 
     def merge(self) -> None:
         """Fold LoRA into the encoder's own weights, for tagging."""

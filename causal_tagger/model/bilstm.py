@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from causal_tagger.model.dropout import Dropout
+
 
 class BiLstm(nn.Module):
     """Packed sequences miss the fast CPU kernels, and a plain bidirectional LSTM would read the padding first.
@@ -15,7 +17,7 @@ class BiLstm(nn.Module):
         sizes = [input_size] + [2 * hidden_size] * (layers - 1)
         self.forwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
         self.backwards = nn.ModuleList(nn.LSTM(size, hidden_size) for size in sizes)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[row, step, input] to [row, step, 2 * hidden]."""

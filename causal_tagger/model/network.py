@@ -51,6 +51,11 @@ class Network(nn.Module):
         with torch.autocast(device.type, torch.bfloat16, enabled=half):
             return getattr(self, part)(**inputs).cpu().numpy()
 
+    def multiply_in_int8(self, sample: Arrays) -> None:
+        """For an adapter on a CPU. `sample` is a typical batch."""
+        assert isinstance(self.tagger, AdapterTagger)
+        self.tagger.multiply_in_int8(lambda: self.run("tagger", sample))
+
     def own_weights(self) -> dict[str, torch.Tensor]:
         """What a checkpoint stores: everything but an adapter's frozen encoder."""
         frozen = {name for name, parameter in self.named_parameters() if not parameter.requires_grad}

@@ -54,6 +54,11 @@ class Passages:
             )
         return batch
 
+    def typical_batch(self, max_tokens: int = 3000) -> Arrays:
+        """Passages of middling length, and so with little padding. It is the same batch every time."""
+        groups = list(self.similar_lengths(np.arange(len(self.starts)), max_tokens))
+        return self.batch(groups[len(groups) // 2])
+
     def similar_lengths(self, rows: Indices, max_tokens: int) -> Iterator[Indices]:
         """Groups of rows that fill at most `max_tokens` when padded. Rows of equal length keep their order."""
         sizes = np.array([len(own) for own in self.pieces]) if self.pieces else self.lengths

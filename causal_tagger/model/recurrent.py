@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from causal_tagger.config import Architecture
 from causal_tagger.model.bilstm import BiLstm
+from causal_tagger.model.dropout import Dropout
 from causal_tagger.model.embedding import TokenEmbedding
 from causal_tagger.model.features import Vocabulary
 from causal_tagger.model.heads import Heads
@@ -24,7 +25,7 @@ class BiLstmTagger(nn.Module):
         size = self.embedding.size
         if config.features:
             # Narrowing first is cheaper than feeding every feature to the LSTM's eight gates.
-            self.mix = nn.Sequential(nn.Dropout(config.dropout / 2), nn.Linear(size, config.hidden_size))
+            self.mix = nn.Sequential(Dropout(config.dropout / 2), nn.Linear(size, config.hidden_size))
             size = config.hidden_size
         self.bilstm = BiLstm(
             input_size=size, hidden_size=config.hidden_size, layers=config.layers, dropout=config.dropout

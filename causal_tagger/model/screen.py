@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from causal_tagger.model.dropout import Dropout
 from causal_tagger.model.embedding import TokenEmbedding
 from causal_tagger.model.features import Vocabulary
 
@@ -20,7 +21,7 @@ class Screen(nn.Module):
         _, axes = torch.linalg.eigh(vectors.T @ vectors)
         principal = vectors @ axes[:, -WORD_SIZE:]
         self.embedding = TokenEmbedding(vocabulary, features, tuned=principal, feature_size=12, word_dropout=0.1)
-        self.mix = nn.Sequential(nn.Dropout(0.1), nn.Linear(self.embedding.size, CHANNELS), nn.ReLU())
+        self.mix = nn.Sequential(Dropout(0.1), nn.Linear(self.embedding.size, CHANNELS), nn.ReLU())
         self.convolution = nn.Sequential(nn.Linear(3 * CHANNELS, CHANNELS), nn.ReLU())
         self.output = nn.Sequential(nn.Linear(CHANNELS, CHANNELS), nn.ReLU(), nn.Linear(CHANNELS, 1))
 

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from causal_tagger.config import Architecture
+from causal_tagger.model.dropout import Dropout
 from causal_tagger.model.embedding import FeatureEmbedding
 from causal_tagger.model.features import Vocabulary
 from causal_tagger.model.heads import Heads
@@ -25,7 +26,7 @@ class TransformerTagger(nn.Module):
         self.has_segments = config.pieces > 1 and getattr(encoder.config, "type_vocab_size", 0) > 1
         self.features = FeatureEmbedding(vocabulary, config.features, size=64)
         size = 2 * encoder.config.hidden_size + self.features.size
-        self.mix = nn.Sequential(nn.Dropout(config.dropout), nn.Linear(size, config.hidden_size), nn.GELU())
+        self.mix = nn.Sequential(Dropout(config.dropout), nn.Linear(size, config.hidden_size), nn.GELU())
         self.heads = Heads(size=config.hidden_size, labels=labels, crf=config.head == "crf")
 
     def forward(self, features: Tensor, lengths: Tensor, pieces: Tensor) -> Tensor:

@@ -39,13 +39,14 @@ class Pipeline:
     def __init__(self, config: Config, corpora: Corpora) -> None:
         self._config, self._corpora = config, corpora
         self._device = resolve_device(config.training.device)
+        if config.training.precision == "int8" and not (config.model.adapter_rank and self._device == "cpu"):
+            raise InputError("training.precision=int8 is for an adapter on a CPU; use auto")
         self._teachers = open_teachers(config, corpora)
-        self._dev = DevSet(corpora, self._teachers)
+        self._dev = DevSet(corpora, self._teachers + ([Checkpoint.open()] if config.model.blend else []))
         self._learnt = [KnownTexts.of(corpora.part("train"))]
-        if config.model.encoder and config.model.screen and not set(corpora.labels) <= set(RELATIONS):
-            raise InputError(
-                "an encoder's screen is the default tagger, which knows no other labels; set model.screen=0"
-            )
+        has_scout = config.model.encoder and (config.model.screen or config.model.blend)
+        if has_scout and not set(corpora.labels) <= set(RELATIONS):
+            raise InputError("the default tagger knows no other labels, so set model.screen and model.blend to 0")
         train = corpora.part("train")
         tokens = tokenize_all(train, config)
         if not any(own.words for own in tokens):
@@ -71,7 +72,10 @@ class Pipeline:
     def run(self, scratch: Path, logger: Any = None) -> Path:
         """Train in `scratch`, and return the subfolder that holds the checkpoint."""
         config, network = self._config, self._start.network
-        batches = Batches(Examples.join(list(self._examples(scratch))), config)
+        examples = Examples.join(list(self._examples(scratch)))
+        batches = Batches(examples, config)
+        if config.training.precision == "int8":
+            network.multiply_in_int8(examples.passages.typical_batch())
         engine = Engine(network.run, max(config.training.batch_tokens, 2_000), self._device, self._subwords)
         finder = SpanFinder(config, self._corpora.labels, self._start.vocabulary, engine)
         log.info("Training on the %s", "GPU" if self._device == "cuda" else "CPU")

@@ -110,7 +110,7 @@ def _configured(source: PathLike | None, overrides: dict[str, Any]) -> Config:
     # What only format 1 needed is not handed down, and the parent's cutoff suits better than the highest one tried.
     text = replace(parent.config.text, guess_subject="definition")
     screen = parent.config.model.screen if parent.screen is None else parent.screen
-    network = replace(parent.config.model, screen=0 if parent.is_transformer else screen, min_score=None)
+    network = replace(parent.config.model, screen=0 if parent.is_transformer else screen, blend=0, min_score=None)
     usual = "finetune-encoder" if parent.is_transformer else "finetune"
     return load_config(source or usual, overrides.items(), base=replace(parent.config, text=text, model=network))
 

@@ -8,6 +8,7 @@ import torch
 from causal_tagger.inference.decoding import find_candidates
 from causal_tagger.inference.engine import Engine
 from causal_tagger.model.bilstm import BiLstm
+from causal_tagger.model.dropout import Dropout
 from causal_tagger.model.heads import crf_loss
 from causal_tagger.model.passages import Passages
 from causal_tagger.spans.candidates import Candidate, Overlap, choose
@@ -63,3 +64,13 @@ def test_loss_and_decoder_match_brute_force(seed):
 def test_overlap_rules(overlap, kept):
     spans = [Candidate(0.9, 0, 0, 3), Candidate(0.8, 0, 2, 4), Candidate(0.7, 1, 0, 3), Candidate(0.6, 2, 0, 1)]
     assert choose(spans, Overlap(overlap)) == [spans[i] for i in kept]
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5])
+def test_dropout_drops_its_share_and_keeps_the_mean(share):
+    torch.manual_seed(0)
+    dropout, ones = Dropout(share), torch.ones(301, 333)
+    dropped = dropout(ones)
+    assert (dropped == 0).float().mean() == pytest.approx(share, abs=0.005)
+    assert dropped.mean() == pytest.approx(1, abs=0.01)
+    assert dropout.eval()(ones).equal(ones)

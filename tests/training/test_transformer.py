@@ -4,10 +4,12 @@ import shutil
 
 import pytest
 import tokenizers
+import torch
 
-from causal_tagger import InputError, Tagger, read_corpus, train, write_articles
+from causal_tagger import Article, InputError, Tagger, read_corpus, train, write_articles
 from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.config import Architecture
+from causal_tagger.model.int8 import multiply_in_int8
 from causal_tagger.model.subwords import Subwords
 from causal_tagger.text.tokens import tokenize
 
@@ -98,6 +100,43 @@ def test_an_adapter_borrows_its_encoder_checks_it_and_can_be_fine_tuned(encoders
         file.write(b" ")
     with pytest.raises(InputError, match="not the file"):
         Tagger.load(parent)
+
+
+def test_the_default_tagger_screens_for_an_encoder_and_shares_in_its_scores(encoders, articles, tmp_path):
+    write_articles(articles, tmp_path / "corpus.jsonl")
+    settings = {"model.encoder": str(encoders["offsets"]), "model.adapter_from": 1, "model.hidden_size": 16}
+    settings |= {"training.epochs": 1, "model.screen": 0.05, "model.blend": 0.9}
+    tagger = Tagger.load(train("adapter", corpus=tmp_path / "corpus.jsonl", settings=settings, output=tmp_path / "a"))
+    causal, idle = Article("1", "喫煙", "喫煙は肺癌を引き起こす。"), Article("2", "緑茶", "緑茶は茶の一種である。")
+    (spans,) = tagger.alternatives([causal])
+    assert [(span.label, span.text) for span in spans if span.score > 0.7] == [("PRO", "肺癌")]
+    high, low = tagger.finder.screen(tagger.finder.encode([causal, idle]))
+    assert high > 0.7 > 0.05 > low
+    assert tagger.checkpoint.split.part_of(read_corpus()[999]) == Checkpoint.open().split.part_of(read_corpus()[999])
+
+
+def test_products_in_int8_stay_near_the_true_ones_forward_and_back():
+    torch.manual_seed(0)
+    layer = torch.nn.Sequential(torch.nn.Linear(64, 32)).requires_grad_(False)
+    states = torch.randn(3, 20, 64)
+    states[..., 5] = 300 + 30 * states[..., 5]  # as in XLM-R, one channel dwarfs the rest
+    states.requires_grad_()
+    weights = torch.randn(3, 20, 32)
+
+    def both_ways():
+        output = layer(states)
+        return output.float().detach(), *torch.autograd.grad((output * weights).sum(), states)
+
+    exact = both_ways()
+    with torch.compiler.set_stance("force_eager"):
+        multiply_in_int8([layer], lambda: layer(states.detach()))
+        for true, rounded in zip(exact, both_ways(), strict=True):
+            assert 0 < (true - rounded).norm() < 0.05 * (true - true.mean((0, 1))).norm()
+
+
+def test_int8_is_only_for_adapters(tmp_path):
+    with pytest.raises(InputError, match="int8 is for an adapter"):
+        train(settings={"training.precision": "int8", "split.train": 5}, output=tmp_path / "run")
 
 
 def test_a_missing_encoder(tmp_path):
