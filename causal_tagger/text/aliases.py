@@ -32,6 +32,7 @@ _NOT_A_NAME = re.compile(
 _ALSO_CALLED = re.compile(r"とも(?:呼[ばぶび]|[い言][うい]|称|表記|書[くかき])|と略[すさ称記]")
 _ENDS_CLAUSE = re.compile(r"[ぁ-ん]*(?:[。、\n]|$)")
 _NAMED = re.compile(r"[。、]\s*(?:別名|別称|略称|通称|旧称|俗称)[は:、 ]*([^。]{2,60}?)(?:である|で、|。)")
+_TOPIC_MARK = re.compile("[」』]? ?と?は、?")
 _OTHER_TOPIC = re.compile(r"[^でにくたいし]は")
 _INNER_PARENTHESIS = re.compile(r"\([^()]*\)")
 
@@ -71,9 +72,9 @@ def _introduced(key: str, text: str) -> Iterator[str]:
 
 
 def _also_called(key: str, text: str, opens_with_title: bool) -> Iterator[str]:
-    topic = re.compile(rf"[「『]?{re.escape(key)}[」』]? ?と?は、?", re.IGNORECASE)
     for sentence in map(str.strip, text.split("。")):
-        own = topic.match(sentence)
+        at = sentence.lower().find(key, 0, len(key) + 1)
+        own = _TOPIC_MARK.match(sentence, at + len(key)) if at >= 0 and sentence[:at] in ("", "「", "『") else None
         rest = sentence[own.end() :] if own else sentence
         cue = _ALSO_CALLED.search(rest)
         if _OTHER_TOPIC.search(rest, 0, cue.start() if cue else len(rest)) and not own:
