@@ -1,8 +1,9 @@
 """When two articles are the same one: for splits, for evaluation, and for what a model has seen.
 
 They are the same if their letters are, whatever the punctuation and spacing; if they have one title and share
-wording, as revisions do; or if one holds nearly all of the other, and that is not short. Wording is compared by
-bottom-k sketches of 10-letter runs (Broder 1997), so a checkpoint spends 32 bytes on a text and quotes none of it.
+wording beyond the headword, as revisions do; or if one holds nearly all of the other, and that is not short. Wording
+is compared by bottom-k sketches of 10-letter runs (Broder 1997), so a checkpoint spends 32 bytes on a text and quotes
+none of it.
 """
 
 import re
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from causal_tagger.arrays import Indices
 from causal_tagger.records import Article
 from causal_tagger.text.subject import subject_of
-from causal_tagger.text.titles import title_key
+from causal_tagger.text.titles import bare_title, title_key
 
 Hashes = NDArray[np.uint32]
 
@@ -29,6 +30,7 @@ _NOT_SHORT = 80
 # Boilerplate is in many texts. Looking at only a few of them keeps a search linear.
 _MOST_HITS = 20
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_READING = re.compile(r"\A[^。、]{0,20}?[(（][^。]{0,200}?[)）]")
 _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, n + 1, 2**64) for n in range(_RUN)], dtype=np.uint64)
 
 
@@ -43,14 +45,21 @@ def page_key(article: Article) -> str:
     return title_key(page if isinstance(page, str) and page else subject_of(article))
 
 
+def _letters(text: str) -> bytes:
+    letters = _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).lower()) or text
+    return letters.ljust(_RUN).encode("utf-32-le", "surrogatepass")
+
+
+def _runs(letters: bytes) -> Hashes:
+    sums = np.correlate(np.frombuffer(letters, "<u4").astype(np.uint64), _MULTIPLIERS)
+    runs = np.sort(((sums ^ sums >> 29) * _MULTIPLIERS[0] >> 32).astype(np.uint32))
+    return runs[np.append(True, runs[1:] != runs[:-1])]
+
+
 def _hashes(article: Article) -> tuple[int, int, Hashes]:
     """Of the page's title; of all the letters, odd where they are many; and of each run, sorted."""
-    letters = _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", article.text).lower()) or article.text
-    encoded = letters.ljust(_RUN).encode("utf-32-le", "surrogatepass")
-    sums = np.correlate(np.frombuffer(encoded, "<u4").astype(np.uint64), _MULTIPLIERS)
-    runs = np.sort(((sums ^ sums >> 29) * _MULTIPLIERS[0] >> 32).astype(np.uint32))
-    page = zlib.crc32(page_key(article).encode(errors="surrogatepass"))
-    return page, zlib.crc32(encoded) & ~1 | (len(letters) >= _NOT_SHORT), runs[np.append(True, runs[1:] != runs[:-1])]
+    letters, page = _letters(article.text), zlib.crc32(page_key(article).encode(errors="surrogatepass"))
+    return page, zlib.crc32(letters) & ~1 | (len(letters) // 4 >= _NOT_SHORT), _runs(letters)
 
 
 class _Lookup:
@@ -93,7 +102,9 @@ class KnownTexts:
             sharing[(hits >= _NEARLY_ALL) & (self.rows[sharing, 1] % 2 == 1)],
         ]
         if page:
-            candidates = by_page_and_run.rows(runs ^ np.uint32(page))
+            # Any two writers would open with the same name and its reading.
+            rest = _READING.sub("", article.text.removeprefix(bare_title(article.title)))
+            candidates = by_page_and_run.rows(_runs(_letters(rest)) ^ np.uint32(page))
             found.append(candidates[self.rows[candidates, 0] == page])
         return np.concatenate(found)
 

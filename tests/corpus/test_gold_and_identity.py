@@ -48,6 +48,12 @@ def test_a_title_alone_does_not_make_it_the_same(articles):
     assert replace(articles[1], title=articles[0].title) not in KnownTexts.of(articles[:1])
 
 
+def test_nor_do_the_headword_and_its_reading():
+    opening = "低周波音（ていしゅうはおん）とは、"
+    known = KnownTexts.of([Article("1", "低周波音", opening + "低い音。")])
+    assert Article("2", "低周波音", opening + "風車の回転に伴って発生する音をいう。") not in known
+
+
 def test_a_format_1_model_knows_revisions_of_its_corpus(tiny_model):
     split = Tagger.load(tiny_model).checkpoint.split
     article = split.articles("train")[0]
