@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from accuracy import SETS
 from made_up import Maker
 from shipping import ship
 from student_pool import by_doubt, like_leads, mistaken, openings, taught_shards, under_many_subjects
@@ -40,13 +41,19 @@ STUDENT = {
     "training.pretrained_learning_rate": 0.001,
     "training.saves_per_epoch": 4,
 }
-DISTILLING = {"seed": 1, "parent.new_words": 0, "training.epochs": 5, "training.learning_rate": 0.002}
+DISTILLING = {
+    "seed": 1,
+    "parent.new_words": 0,
+    "model.screen": 0.15,
+    "training.epochs": 5,
+    "training.learning_rate": 0.002,
+}
 BESIDE_THE_TEACHER = {
     "train-subjects.jsonl.xz": {"repeat": 0.6, "dev_weight": 1},
     "leads.jsonl": {"repeat": 0.6},
     "more-made-up.jsonl": {"repeat": 0.2},
 }
-TAUGHT = {"abstracts": 3_000, "topics": 4_000, "paragraphs": 22_000}
+TAUGHT = {"abstracts": 3_000, "topics": 4_000, "paragraphs": 30_000}
 
 
 def kept(path: Path, articles: Iterable[Article]) -> str:
@@ -114,6 +121,12 @@ def first_release(work: Path) -> Path:
     return folder
 
 
+def learnt_by_first_release(data: Path, work: Path) -> Iterator[Article]:
+    """Its format did not record these."""
+    articles = read_articles(data / "wikipedia/abstracts.jsonl.gz", data / "wikipedia/train.jsonl")
+    return apart_from(articles, Checkpoint.open(first_release(work)).split.articles("test"))
+
+
 def student_settings(data: Path, work: Path) -> dict[str, Any]:
     corpora = reweighted(labelled(data, work), {"medical.jsonl": {"repeat": 4}})
     made = made_up(corpora, 1, stranger=5000, graft=9000, frame=12_000, leaflet=5000)
@@ -128,16 +141,14 @@ def build_draft(data: Path, work: Path) -> Path:
 
 def pool(kind: str, data: Path, work: Path) -> Iterator[Article]:
     draft, parent = Tagger.load(build_draft(data, work)), Tagger.load(first_release(work))
-    corpora = split(labelled(data, work))
+    held_out = [*split(labelled(data, work)).held_out(), *read_articles(*(data / f"{name}.jsonl" for name in SETS))]
     if kind == "abstracts":
         articles = openings(read_articles(data / "wikipedia/abstracts.jsonl.gz"))
     else:
         paragraphs = read_articles(data / "wikipedia/paragraphs.jsonl.xz")
         articles = like_leads(paragraphs) if kind == "topics" else under_many_subjects(paragraphs, seed=0)
     # The first release is a fair judge only of text that is about its title.
-    yield from by_doubt(
-        draft, parent, apart_from(articles, corpora.held_out()), disagreement=0.5 * (kind == "abstracts")
-    )
+    yield from by_doubt(draft, parent, apart_from(articles, held_out), disagreement=0.5 * (kind == "abstracts"))
 
 
 def taught(kind: str, data: Path, work: Path) -> list[str]:
@@ -170,8 +181,8 @@ def main() -> None:
     if arguments.model == "accurate":
         ship_accurate(build_adapter(data, work), arguments.output / "accurate")
     else:
-        distilled = read_articles(data / "wikipedia/abstracts.jsonl.gz", data / "wikipedia/train.jsonl")
-        ship(Checkpoint.open(build_default(data, work)), arguments.output / "default", also_learnt=distilled)
+        run = Checkpoint.open(build_default(data, work))
+        ship(run, arguments.output / "default", also_learnt=learnt_by_first_release(data, work))
 
 
 if __name__ == "__main__":
