@@ -9,18 +9,41 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+# Without VNNI, pairs of products are summed in 16 bits, which larger weights would overflow.
+_LARGEST_WEIGHT = 127 if torch.cpu._is_vnni_supported() else 63
+_MIDDLE = 128
 
-def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Each row in 8 bits, and the scale that restores it."""
+
+def _rounded(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    """Each row in whole numbers, and the scale that restores it."""
     rows = rows.float()
-    scale = rows.abs().amax(-1, keepdim=True).clamp(min=1e-20) / 127
-    return (rows * scale.reciprocal()).round().to(torch.int8), scale
+    scale = rows.abs().amax(-1, keepdim=True).clamp(min=1e-20) / largest
+    return (rows * scale.reciprocal()).round(), scale
+
+
+def _packed(weight: Tensor) -> tuple[Tensor, Tensor]:
+    rounded, scale = _rounded(weight, _LARGEST_WEIGHT)
+    return torch.ops.onednn.qlinear_prepack(rounded.to(torch.int8), None), scale[:, 0]
+
+
+@torch.library.custom_op("causal_tagger::int8_product", mutates_args=())
+def _whole_product(rows: Tensor, weight: Tensor, scale: Tensor) -> Tensor:
+    """oneDNN's product, since `torch._int_mm` is a plain loop on a CPU without VNNI."""
+    zeros = torch.zeros(len(scale), dtype=torch.long)
+    return torch.ops.onednn.qlinear_pointwise(
+        rows, 1.0, _MIDDLE, weight, scale, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+    )
+
+
+@_whole_product.register_fake
+def _whole_product_shape(rows: Tensor, weight: Tensor, scale: Tensor) -> Tensor:
+    return scale.new_empty(rows.shape[0], scale.shape[0])
 
 
 def _product(rows: Tensor, weight: Tensor, weight_scale: Tensor) -> Tensor:
-    rounded, scale = _rounded(rows)
-    whole = torch._int_mm(rounded.flatten(0, -2), weight.T)  # torch has no public name for it
-    return whole.view(*rows.shape[:-1], -1) * scale * weight_scale.T
+    rounded, scale = _rounded(rows, _MIDDLE - 1)
+    whole = _whole_product((rounded + _MIDDLE).to(torch.uint8).flatten(0, -2), weight, weight_scale)
+    return whole.view(*rows.shape[:-1], -1) * scale
 
 
 class _FrozenProduct(torch.autograd.Function):
@@ -28,11 +51,12 @@ class _FrozenProduct(torch.autograd.Function):
     def forward(context: Any, states: Tensor, linear: Any) -> Tensor:
         context.linear = linear
         even = (states - linear.centre) * linear.evening
-        return (_product(even, linear.ahead, linear.ahead_scale) + linear.offset).to(torch.bfloat16)
+        return (_product(even, linear.ahead, linear.ahead_scale) + linear.offset).to(linear.weight.dtype)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
-        return _product(gradient, context.linear.back, context.linear.back_scale).to(torch.bfloat16), None
+        linear = context.linear
+        return _product(gradient, linear.back, linear.back_scale).to(linear.weight.dtype), None
 
 
 class _Int8Linear(nn.Linear):
@@ -51,8 +75,8 @@ def _prepare(linear: Any, inputs: tuple[Tensor, ...], _: Tensor) -> None:
     tensors = {"centre": centre, "evening": evening, "offset": (weight * centre).sum(1)}
     if linear.bias is not None:
         tensors["offset"] += linear.bias
-    tensors["ahead"], tensors["ahead_scale"] = _rounded(weight / evening)
-    tensors["back"], tensors["back_scale"] = _rounded(weight.T.contiguous())
+    tensors["ahead"], tensors["ahead_scale"] = _packed(weight / evening)
+    tensors["back"], tensors["back_scale"] = _packed(weight.T.contiguous())
     for name, tensor in tensors.items():
         linear.register_buffer(name, tensor, persistent=False)
     linear.__class__ = _Int8Linear

@@ -20,8 +20,8 @@ _WARM_UP = 0.06
 
 
 def trains_in_bf16(device: str, config: Config) -> bool:
-    if config.training.precision != "auto":
-        return config.training.precision != "float32"
+    if config.training.precision in ("float32", "bf16"):
+        return config.training.precision == "bf16"
     # An LSTM on a GPU waits on kernel launches, not on arithmetic.
     return has_bf16(device) and (device == "cpu" or config.model.encoder is not None)
 
