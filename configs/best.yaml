@@ -1,4 +1,4 @@
-# The shipped tagger's network. Most of its lead over the paper's recipe comes from distillation, which needs
+# The default tagger's network. Most of its lead over the paper's recipe comes from distillation, which needs
 # teachers and text: scripts/build_models.py adds those.
 data:
   targets: votes

@@ -1,4 +1,4 @@
-"""Train one tagger, print its test scores, and tag an example with it and with the shipped tagger."""
+"""Train one tagger, print its test scores, and tag an example with it and with the default tagger."""
 
 import argparse
 
@@ -18,7 +18,7 @@ arguments = parser.parse_args()
 with reporting_to_user():
     folder = train(arguments.config, corpus=arguments.corpus, settings=dict(map(parse_setting, arguments.set)))
     print(evaluate(model=folder), f"\n{TITLE}: {TEXT}", sep="\n")
-    for name, tagger in {"This run": Tagger.load(folder), "The shipped tagger, which tag uses": Tagger.load()}.items():
+    for name, tagger in {"This run": Tagger.load(folder), "The default tagger, which tag uses": Tagger.load()}.items():
         print(f"{name}:")
         for span in tagger.tag(TEXT, title=TITLE):
             print(f"  {span.label:7} {span.score:.2f}  {span.text}")

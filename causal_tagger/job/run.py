@@ -83,7 +83,7 @@ def tag_files(
 
 def open_announced(model: PathLike) -> Checkpoint:
     checkpoint = Checkpoint.open(model)
-    log.info("Model: %s%s", checkpoint.folder, " (the shipped one)" * (model in SHIPPED_MODELS))
+    log.info("Model: %s%s", checkpoint.folder, " (shipped)" * (model in SHIPPED_MODELS))
     return checkpoint
 
 

@@ -1,4 +1,4 @@
-"""Embeddings, a BiLSTM and IOB2 heads. model/paper.py has one for each relation; the shipped tagger shares one."""
+"""Embeddings, a BiLSTM and IOB2 heads. model/paper.py has one for each relation; the default tagger shares one."""
 
 from typing import cast
 
