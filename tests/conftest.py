@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -14,6 +15,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+
+# Tiny models gain nothing from threads, and on a busy machine torch's spend minutes waiting for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")

@@ -55,13 +55,17 @@ def disk_files(path: PathLike) -> dict[str, int]:
     return dict(zip(files, map(os.path.getsize, files), strict=True))
 
 
+def _open_bytes(path: str) -> IO[bytes]:
+    return open(path, "rb")  # noqa: PTH123 (a Path costs as much as the read)
+
+
 @contextmanager
 def opened(path: PathLike, on_disk: dict[str, int]) -> Iterator[list[File]]:
     if is_stream(path):
         yield [File(display_name(path), "", 0, partial(open_raw, path))]
     elif Path(path).is_dir():
         root = len(str(Path(path))) + 1
-        yield [File(f, f[root:].replace(os.sep, "/"), size, partial(open, f, "rb")) for f, size in on_disk.items()]
+        yield [File(f, f[root:].replace(os.sep, "/"), size, partial(_open_bytes, f)) for f, size in on_disk.items()]
     else:
         try:
             with _members(Path(path)) as members:

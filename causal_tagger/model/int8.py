@@ -89,6 +89,7 @@ def multiply_in_int8(layers: list[nn.Module], run_sample: Callable[[], object]) 
     run_sample()
     for hook in hooks:
         hook.remove()
+    torch._dynamo.config.cache_size_limit = 64  # the layers share their code, but not their hooks and modes
     for layer in layers:
         # Unless they are fused, the roundings cost more than the products save.
-        layer.forward = torch.compile(layer.forward, dynamic=True, recompile_limit=64)  # type: ignore[method-assign]
+        layer.forward = torch.compile(layer.forward, dynamic=True)  # type: ignore[method-assign]
