@@ -116,7 +116,7 @@ def main() -> None:
     parser.add_argument("--peers", required=True, help="a Python that has spaCy and Flair")
     parser.add_argument("--dump", type=Path, help=f"a small XML dump, which is read {DUMP_REPEATS} times")
     parser.add_argument("--gold", type=Path, nargs="+", default=[], help="to measure what speed costs in F1")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=set(PARTS) - {"accurate"})
     arguments = parser.parse_args()
     abstracts, wanted = read_corpus(arguments.abstracts), arguments.only
     with TemporaryDirectory() as scratch:
