@@ -62,21 +62,21 @@ class PathSearch:
         query = f"""SELECT cause, effect, polarity, score FROM edges
                     WHERE {front.near} = ? AND +{front.far} > 0 ORDER BY score DESC LIMIT ?"""
         grown: dict[int, list[Chain]] = defaultdict(list)
-        room = _MOST_FOLLOWED
+        room, forward = _MOST_FOLLOWED, front.forward
         self.is_complete &= front.cost <= room
         for number, (node, chains) in enumerate(front.chains.items()):
             share = room if front.cost <= _MOST_FOLLOWED else max(room // min(10, len(front.chains) - number), 1)
-            for *key, score in self._db.execute(query, (node, share)):
-                room -= 1
-                if (reached := key[front.forward]) not in ends:
-                    edge = (key[0], key[1], key[2])
-                    grown[reached] += [
-                        Chain(c.score * score, (*c.edges, edge) if front.forward else (edge, *c.edges)) for c in chains
-                    ]
+            rows = self._db.execute(query, (node, share)).fetchall()
+            room -= len(rows)
+            for before, edges in chains:
+                for row in rows:
+                    if (reached := row[forward]) not in ends:
+                        longer = (*edges, row[:3]) if forward else (row[:3], *edges)
+                        grown[reached].append(Chain(before * row[3], longer))
             if room <= 0:
                 break
         best = {node: nlargest(self._limit, chains) if len(chains) > 1 else chains for node, chains in grown.items()}
-        return _Front(self._db, best, forward=front.forward)
+        return _Front(self._db, best, forward=forward)
 
     def _joined(self, cheap: _Front, other: _Front) -> Iterator[Chain]:
         """The chains that one more edge completes."""

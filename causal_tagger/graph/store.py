@@ -13,6 +13,8 @@ from causal_tagger.formats.saving import GRAPH, project_kind
 FORMAT_VERSION = 1
 Polarity = Literal["promote", "suppress"]
 POLARITIES: dict[int, Polarity] = {1: "promote", -1: "suppress"}
+# A path between hubs reads thousands of pages, some several times.
+_READING_CACHE_KB = 65_536
 
 SCHEMA = f"""
 PRAGMA application_id = {int.from_bytes(GRAPH)};
@@ -68,6 +70,7 @@ def connect(path: PathLike) -> sqlite3.Connection:
         raise InputError(f"{path} is not a graph. Make one with: causal-tagger graph build {path} -o graph.db")
     db = sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True, check_same_thread=False)
     try:
+        db.execute(f"PRAGMA cache_size = -{_READING_CACHE_KB}")
         (version,) = db.execute("PRAGMA user_version").fetchone()
         db.execute("SELECT 1 FROM edges INDEXED BY edges_to WHERE effect = 0")
     except sqlite3.DatabaseError as error:
