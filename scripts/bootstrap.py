@@ -39,7 +39,7 @@ def main() -> None:
     if arguments.action == "demo":
         run("scripts/train_once.py", *arguments.rest)
     elif arguments.action == "test":
-        run("-m", "pytest", *arguments.rest)
+        run("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *arguments.rest)
 
 
 if __name__ == "__main__":
