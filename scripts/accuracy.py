@@ -4,7 +4,7 @@ python scripts/accuracy.py MODEL --data DIR
 """
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -56,6 +56,21 @@ def report(name: str, gold: Sequence[Article], tagger: Tagger) -> list[Article]:
     return kept
 
 
+def plain_mistakes(tagger: Tagger) -> dict[str, bool]:
+    """For each text, whether its spans are exactly right."""
+    cases = read_corpus(PLAIN_MISTAKES)
+    pairs = zip(cases, tagger.tag_many(cases), strict=True)
+    return {case.id: places(case.spans or ()) == places(tagged.spans or ()) for case, tagged in pairs}
+
+
+def kept_by_a_stranger(tagger: Tagger, tagged: Iterable[Article]) -> float:
+    """The share of spans that stay when a title that the text names is replaced."""
+    named = [article for article in tagged if article.spans and article.title in article.text]
+    strangers = tagger.tag_many(replace(article, title=STRANGER) for article in named)
+    kept = sum(len(places(a.spans or ()) & places(b.spans or ())) for a, b in zip(named, strangers, strict=True))
+    return kept / sum(len(article.spans or ()) for article in named)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model")
@@ -63,22 +78,13 @@ def main() -> None:
     arguments = parser.parse_args()
     tagger = Tagger.load(arguments.model)
 
-    cases = read_corpus(PLAIN_MISTAKES)
-    wrong = [
-        a.id
-        for a, b in zip(cases, tagger.tag_many(cases), strict=True)
-        if places(a.spans or ()) != places(b.spans or ())
-    ]
-    print(f"Plain mistakes: {len(cases) - len(wrong)} of {len(cases)} right. Wrong: {' '.join(wrong)}", flush=True)
+    right = plain_mistakes(tagger)
+    wrong = " ".join(name for name in right if not right[name])
+    print(f"Plain mistakes: {sum(right.values())} of {len(right)} right. Wrong: {wrong}", flush=True)
     for path in (arguments.data / f"{name}.jsonl" for name in SETS):
         tagged = report(path.stem, list(map(with_gold, read_corpus(path))), tagger)
         if path.stem == "dev-contrasts":
-            named = [article for article in tagged if article.spans and article.title in article.text]
-            strangers = tagger.tag_many(replace(article, title=STRANGER) for article in named)
-            left = sum(
-                len(places(a.spans or ()) & places(b.spans or ())) for a, b in zip(named, strangers, strict=True)
-            )
-            print(f"  Under a stranger's title, {left / sum(len(a.spans or ()) for a in named):.1%} of its spans stay")
+            print(f"  Under a stranger's title, {kept_by_a_stranger(tagger, tagged):.1%} of its spans stay")
     report("starter test", tagger.checkpoint.split.articles("test"), tagger)
 
 
