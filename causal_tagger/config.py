@@ -81,6 +81,7 @@ class Architecture(Section):
     dropout: Share = 0.5
     word_dropout: Share = 0.05
     screen: Share = 0.0
+    screen_by: Literal["passage", "sentence"] = "passage"
     blend: Share = 0.0
     min_score: Share | None = None
 

@@ -14,6 +14,7 @@ model:
   dropout: 0.33
   word_dropout: 0.05
   screen: 0.05
+  screen_by: sentence
 training:
   epochs: 12
   patience: null

@@ -135,7 +135,7 @@ def student_settings(data: Path, work: Path) -> dict[str, Any]:
 
 def build_draft(data: Path, work: Path) -> Path:
     """The student before it meets its teacher. What it is unsure of is what the teacher will be asked."""
-    settings = student_settings(data, work) | {"training.epochs": 3}
+    settings = student_settings(data, work) | {"training.epochs": 3, "model.screen_by": "passage"}
     return train("best", from_model=first_release(work), settings=settings, output=work / "draft", resume=True)
 
 

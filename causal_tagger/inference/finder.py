@@ -66,6 +66,7 @@ class SpanFinder:
         self.engine, self._rules, self._scout = engine, config.text, scout
         self._featuriser = Featuriser(vocabulary, config.model, engine.subwords)
         self._has_subject = config.text.mask_title and not set(labels).isdisjoint(RELATIONS)
+        self.cuts_passages = config.model.screen_by == "sentence" and not config.model.encoder
         self._skips_obstacles = self._has_subject and config.text.guess_subject == "definition"
 
     def encode(self, articles: Sequence[Article]) -> Encoded:
@@ -80,8 +81,8 @@ class SpanFinder:
         return NOT_JAPANESE if not is_japanese(article.text) else None if tokens.title else NO_SUBJECT
 
     def screen(self, encoded: Encoded) -> Doubles:
-        """Cheaply, how likely each passage is to hold a span."""
-        passages = encoded.passages
+        """Cheaply, how likely each passage is to hold a span; or each sentence, where the screen cuts passages."""
+        passages = encoded.passages.sentences() if self.cuts_passages else encoded.passages
         chances = np.zeros(len(passages.starts))
         if not self._scout:
             for rows in passages.similar_lengths(np.arange(len(chances)), _SCREEN_BATCH_TOKENS):
@@ -94,8 +95,8 @@ class SpanFinder:
 
     def candidates(self, encoded: Encoded, *, floor: float, cutoff: float = 0.0) -> list[list[Candidate]]:
         """For each article, every span whose probability reaches `floor`, where the screen reaches `cutoff`."""
-        rows, scout = self._worth_reading(encoded, cutoff), self._scout
-        found = find_candidates(encoded.passages, rows, self.engine, floor=LEAST_PROBABILITY if scout else floor)
+        (passages, rows), scout = self._worth_reading(encoded, cutoff), self._scout
+        found = find_candidates(passages, rows, self.engine, floor=LEAST_PROBABILITY if scout else floor)
         if scout:
             read = set(rows.tolist())
             found = [
@@ -110,10 +111,13 @@ class SpanFinder:
             for candidates, tokens in zip(found, encoded.tokens, strict=True)
         ]
 
-    def _worth_reading(self, encoded: Encoded, cutoff: float) -> Indices:
+    def _worth_reading(self, encoded: Encoded, cutoff: float) -> tuple[Passages, Indices]:
         passages = encoded.passages
-        wanted = self.screen(encoded) >= cutoff if cutoff else np.ones(len(passages.starts), dtype=bool)
+        wanted = self.screen(encoded) >= cutoff if cutoff else passages.lengths > 0
+        if cutoff and self.cuts_passages:
+            passages = passages.cut_after(wanted)
+            wanted = passages.lengths > 0
         if self._skips_obstacles and any(encoded.obstacles):
             is_clear = np.array([obstacle is None for obstacle in encoded.obstacles])
             wanted &= is_clear[passages.article_starts.searchsorted(passages.starts, "right") - 1]
-        return np.flatnonzero(wanted)
+        return passages, np.flatnonzero(wanted)

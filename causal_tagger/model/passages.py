@@ -1,12 +1,12 @@
 """Encoded text as flat arrays, and padded batches of similar length cut from it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from causal_tagger.arrays import Arrays, Indices
+from causal_tagger.arrays import Arrays, Flags, Indices
 from causal_tagger.text.tokens import Tokens
 
 NO_PIECE = -1
@@ -53,6 +53,18 @@ class Passages:
                 [np.pad(own, ((0, longest - len(own)), (0, 0)), constant_values=NO_PIECE) for own in pieces]
             )
         return batch
+
+    def sentences(self) -> "Passages":
+        """The same tokens, with a row for each sentence."""
+        starts = np.flatnonzero(self.breaks)
+        return replace(self, starts=starts, lengths=np.diff(starts, append=len(self.breaks)), pieces=[])
+
+    def cut_after(self, wanted: Flags) -> "Passages":
+        """Each passage up to its last wanted sentence, or empty. The sentences before that one name the subject."""
+        sentences, ends = self.sentences(), self.starts.copy()
+        starts = sentences.starts[wanted]
+        np.maximum.at(ends, self.starts.searchsorted(starts, "right") - 1, starts + sentences.lengths[wanted])
+        return replace(self, lengths=ends - self.starts)
 
     def typical_batch(self, max_tokens: int = 3000) -> Arrays:
         """Passages of middling length, and so with little padding. It is the same batch every time."""

@@ -1,4 +1,4 @@
-"""The cheap first pass: does a passage hold any relation at all?"""
+"""The cheap first pass: does a passage, or a sentence, hold any relation at all?"""
 
 from collections.abc import Sequence
 

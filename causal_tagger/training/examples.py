@@ -62,6 +62,10 @@ class Batches:
 
     def __init__(self, examples: Examples, config: Config) -> None:
         self._examples, self._training, self._seed = examples, config.training, config.seed
+        self._screened = None
+        if config.model.screen and not config.model.encoder:
+            by_sentence = config.model.screen_by == "sentence"
+            self._screened = examples.passages.sentences() if by_sentence else examples.passages
         # With a repeat of 0.5, a passage that one epoch leaves out is in the next.
         self._phases = np.random.default_rng(config.seed).random(len(examples.repeats))
         self.total = sum(len(self._epoch(epoch)) for epoch in range(config.training.epochs))
@@ -73,13 +77,22 @@ class Batches:
         groups = list(self._examples.passages.similar_lengths(random.permutation(rows), self._training.batch_tokens))
         return [groups[number] for number in random.permutation(len(groups))]
 
-    def __iter__(self) -> Iterator[tuple[Arrays, Arrays]]:
-        """The network's inputs, and what the loss needs."""
+    def __iter__(self) -> Iterator[tuple[Arrays, Arrays, Arrays]]:
+        """The tagger's inputs, what its loss needs, and the screen's inputs with their answers."""
         passages = self._examples.passages
         for rows in self._groups():
             index, real = passages.token_index(rows)
             truth = {"targets": self._examples.targets[index], "real": real, "breaks": passages.breaks[index]}
-            yield passages.batch(rows), truth
+            yield passages.batch(rows), truth, self._screen_batch(index[real])
+
+    def _screen_batch(self, tokens: Indices) -> Arrays:
+        if not self._screened:
+            return {}
+        rows = self._screened.starts.searchsorted(tokens, "right") - 1
+        rows = rows[self._screened.starts[rows] == tokens]
+        index, real = self._screened.token_index(rows)
+        in_span = self._examples.targets[index].astype(np.float32).sum(-1).max(-1) * real
+        return self._screened.batch(rows) | {"holds_span": in_span.max(-1).clip(0, 1)}
 
     def __len__(self) -> int:
         return len(self._groups())

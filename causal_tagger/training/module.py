@@ -42,23 +42,22 @@ class TaggerModule(pl.LightningModule):
         # Dropout then draws the same numbers whether or not the run was interrupted.
         torch.manual_seed(self._config.seed * 10_007 + self.current_epoch)
 
-    def training_step(self, batch: tuple[Arrays, Arrays]) -> Tensor:
-        inputs, truth = (
+    def training_step(self, batch: tuple[Arrays, Arrays, Arrays]) -> Tensor:
+        inputs, truth, screened = (
             {name: torch.from_numpy(values).to(self.device, non_blocking=True) for name, values in arrays.items()}
             for arrays in batch
         )
         with torch.autocast(self.device.type, torch.bfloat16, enabled=trains_in_bf16(self.device.type, self._config)):
             scores = self.network.tagger(**inputs)
-            screened = self.network.screen(**inputs) if self.network.screen else None
+            logits = self.network.screen and self.network.screen(screened["features"], screened["lengths"])
         targets = truth["targets"].float()
         known = truth["real"][..., None] & (targets[..., 0] != NOT_ASKED)
         if self._config.model.head == "crf":
             loss = crf_loss(scores, targets, known, truth["breaks"])
         else:
             loss = softmax_loss(scores, targets, known)
-        if screened is not None:
-            holds_span = (targets.sum(-1) * known).amax(dim=(1, 2)).clamp(0, 1)
-            loss = loss + binary_cross_entropy_with_logits(screened, holds_span, reduction="sum")
+        if logits is not None:
+            loss = loss + binary_cross_entropy_with_logits(logits, screened["holds_span"], reduction="sum")
         loss = loss / self._config.training.batch_tokens
         self._losses.append(loss.detach())
         return loss

@@ -44,12 +44,8 @@ class DevSet:
         found = finder.candidates(encoded, floor=_FLOOR)
         outcomes, cutoff = self._outcomes(encoded, found), 0.0
         if checkpoint.screen:
-            chances = finder.screen(encoded)
             for tried in (round(checkpoint.screen * 0.7**step, 4) for step in range(12)):
-                kept = [
-                    [c for c in own if chances[encoded.passage_of(n, c.first)] >= tried] for n, own in enumerate(found)
-                ]
-                screened = self._outcomes(encoded, kept)
+                screened = self._outcomes(encoded, _screened(finder, encoded, found, tried))
                 if (lost := outcomes.best_f1() - screened.best_f1()) <= _MOST_F1_LOST_TO_SCREEN:
                     outcomes, cutoff = screened, tried
                     log.info("Screen: a cutoff of %g costs %.4f F1 on dev", cutoff, lost)
@@ -69,6 +65,16 @@ class DevSet:
         )
         judged = ([span for span in spans if span.label in self._own_labels] for spans in predicted)
         return Outcomes.of((article.spans or () for article in self.articles), judged, self._weights)
+
+
+def _screened(
+    finder: SpanFinder, encoded: Encoded, found: list[list[Candidate]], cutoff: float
+) -> list[list[Candidate]]:
+    """A whole passage keeps its scores, which spares an encoder a second reading. One that is cut does not."""
+    if finder.cuts_passages:
+        return finder.candidates(encoded, floor=_FLOOR, cutoff=cutoff)
+    chances = finder.screen(encoded)
+    return [[c for c in own if chances[encoded.passage_of(n, c.first)] >= cutoff] for n, own in enumerate(found)]
 
 
 def best_threshold(outcomes: Outcomes) -> float:

@@ -30,6 +30,7 @@ def child(tmp_path_factory):
     folder = tmp_path_factory.mktemp("child")
     settings = {"parent.replay": 20, "training.epochs": 3, "training.batch_tokens": 300}
     settings |= {"text.mask_aliases": True, "model.features": ["pos", "characters", "position", "title", "subject"]}
+    settings["model.screen_by"] = "sentence"
     return Tagger.load(
         train(from_model="default", corpus=corpus(folder / "a.jsonl"), settings=settings, output=folder / "run")
     )
