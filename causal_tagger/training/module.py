@@ -49,7 +49,8 @@ class TaggerModule(pl.LightningModule):
         )
         with torch.autocast(self.device.type, torch.bfloat16, enabled=trains_in_bf16(self.device.type, self._config)):
             scores = self.network.tagger(**inputs)
-            logits = self.network.screen and self.network.screen(screened["features"], screened["lengths"])
+            screen = self.network.screen
+            logits = screen(screened["features"], screened["lengths"]) if screen else None
         targets = truth["targets"].float()
         known = truth["real"][..., None] & (targets[..., 0] != NOT_ASKED)
         if self._config.model.head == "crf":
