@@ -51,7 +51,7 @@ class Encoded:
     """For each article, what the scout finds possible. Empty without one."""
 
     def passage_of(self, article: int, token: int) -> int:
-        return int(self.passages.starts.searchsorted(self.passages.article_starts[article] + token, "right")) - 1
+        return int(self.passages.row_of(self.passages.article_starts[article] + token))
 
 
 class SpanFinder:

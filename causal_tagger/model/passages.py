@@ -37,6 +37,9 @@ class Passages:
     pieces: list[Indices]
     """Each passage's [piece, (id, role)], for a transformer."""
 
+    def row_of(self, tokens: Indices) -> Indices:
+        return self.starts.searchsorted(tokens, "right") - 1
+
     def token_index(self, rows: Indices) -> tuple[Indices, NDArray[np.bool_]]:
         """The flat index of each [row, step], and whether it is a real token rather than padding."""
         steps = np.arange(self.lengths[rows].max())
@@ -63,7 +66,7 @@ class Passages:
         """Each passage up to its last wanted sentence, or empty. The sentences before that one name the subject."""
         sentences, ends = self.sentences(), self.starts.copy()
         starts = sentences.starts[wanted]
-        np.maximum.at(ends, self.starts.searchsorted(starts, "right") - 1, starts + sentences.lengths[wanted])
+        np.maximum.at(ends, self.row_of(starts), starts + sentences.lengths[wanted])
         return replace(self, lengths=ends - self.starts)
 
     def typical_batch(self, max_tokens: int = 3000) -> Arrays:

@@ -88,7 +88,7 @@ class Batches:
     def _screen_batch(self, tokens: Indices) -> Arrays:
         if not self._screened:
             return {}
-        rows = self._screened.starts.searchsorted(tokens, "right") - 1
+        rows = self._screened.row_of(tokens)
         rows = rows[self._screened.starts[rows] == tokens]
         index, real = self._screened.token_index(rows)
         in_span = self._examples.targets[index].astype(np.float32).sum(-1).max(-1) * real

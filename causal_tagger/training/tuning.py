@@ -1,6 +1,6 @@
 """What the dev articles decide: the best epoch, the screen's cutoff, the calibration of scores, and the threshold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -44,8 +44,9 @@ class DevSet:
         found = finder.candidates(encoded, floor=_FLOOR)
         outcomes, cutoff = self._outcomes(encoded, found), 0.0
         if checkpoint.screen:
+            kept_at = _screening(finder, encoded, found)
             for tried in (round(checkpoint.screen * 0.7**step, 4) for step in range(12)):
-                screened = self._outcomes(encoded, _screened(finder, encoded, found, tried))
+                screened = self._outcomes(encoded, kept_at(tried))
                 if (lost := outcomes.best_f1() - screened.best_f1()) <= _MOST_F1_LOST_TO_SCREEN:
                     outcomes, cutoff = screened, tried
                     log.info("Screen: a cutoff of %g costs %.4f F1 on dev", cutoff, lost)
@@ -67,14 +68,16 @@ class DevSet:
         return Outcomes.of((article.spans or () for article in self.articles), judged, self._weights)
 
 
-def _screened(
-    finder: SpanFinder, encoded: Encoded, found: list[list[Candidate]], cutoff: float
-) -> list[list[Candidate]]:
-    """A whole passage keeps its scores, which spares an encoder a second reading. One that is cut does not."""
+def _screening(
+    finder: SpanFinder, encoded: Encoded, found: list[list[Candidate]]
+) -> Callable[[float], list[list[Candidate]]]:
+    """The candidates at a cutoff. A passage that is cut must be read again, but a whole one keeps its scores."""
     if finder.cuts_passages:
-        return finder.candidates(encoded, floor=_FLOOR, cutoff=cutoff)
+        return lambda cutoff: finder.candidates(encoded, floor=_FLOOR, cutoff=cutoff)
     chances = finder.screen(encoded)
-    return [[c for c in own if chances[encoded.passage_of(n, c.first)] >= cutoff] for n, own in enumerate(found)]
+    return lambda cutoff: [
+        [c for c in own if chances[encoded.passage_of(n, c.first)] >= cutoff] for n, own in enumerate(found)
+    ]
 
 
 def best_threshold(outcomes: Outcomes) -> float:
