@@ -53,7 +53,7 @@ BESIDE_THE_TEACHER = {
     "leads.jsonl": {"repeat": 0.6},
     "more-made-up.jsonl": {"repeat": 0.2},
 }
-TAUGHT = {"abstracts": 3_000, "topics": 4_000, "paragraphs": 30_000}
+TAUGHT = {"abstracts": 3_000, "topics": 4_000, "paragraphs": 19_000}
 
 
 def kept(path: Path, articles: Iterable[Article]) -> str:
