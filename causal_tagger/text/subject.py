@@ -24,6 +24,12 @@ _NOT_A_TERM = re.compile(
     r"|^(?:[こそあど](?:れら?|の.*|こ|ちら)|[本当同](?:研究|稿|論文|書|章|節|項|記事|報告|調査|剤|品|製品|社|法|症|疾患|発明|薬|院|校|市)"
     r"|私|私たち|我々|われわれ|僕|彼|彼女|彼ら|筆者ら?|著者ら?|今[回日年後]|[昨明]日|昨年|近年|最近|現在|当時|以前|以下|従来|通常|多く|実|まず|かつて)$"
 )
+# An aspect of some subject that the text does not name: 主な原因は…
+_AN_ASPECT = re.compile(
+    r"(?:主な|主要な|主たる|最大の|初期の?)?"
+    r"(?:原因|要因|病因|誘因|理由|目的|結果|影響|被害|効果|効能|副作用|合併症|症状|特徴|利点|欠点|経過|予後|診断|対策"
+    r"|(?:治療|予防)法?|[初前中後末]期|当初|最初|一部|大半)"
+)
 _NARRATED = re.compile(r"(?<!であっ)(?<!だっ)(?:た|[んい]だ|ください)$")
 _KANA = re.compile("[ぁ-ヿｦ-ﾟ]")
 _KANJI = re.compile("[㐀-鿿]+")
@@ -45,8 +51,9 @@ def defined_term(text: str) -> str:
     match = _DEFINED.match(opening)
     if not match or _NOT_A_TERM.search(term := match["term"].strip()):
         return ""
-    is_headword = match["gloss"] or match["particle"] == "とは"
-    return term if is_headword or not _NARRATED.search(match["rest"].rstrip()) else ""
+    if match["gloss"] or match["particle"] == "とは":
+        return term
+    return "" if _AN_ASPECT.fullmatch(term) or _NARRATED.search(match["rest"].rstrip()) else term
 
 
 def opening_topic(text: str) -> str:

@@ -74,8 +74,11 @@ def test_offsets_index_the_original_whatever_is_pasted(text):
         ("本稿では、雪の害を述べる。", ""),
         ("政府は昨日、対策を発表した。", ""),
         ("これは事故を招く。", ""),
+        ("主な原因は喫煙であり、肺癌を招く。", ""),
+        ("初期は発熱を引き起こす。", ""),
+        ("副作用とは、薬の望まれない作用である。", "副作用"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_subject_is_guessed_only_from_a_definition(text, subject):
     assert defined_term(text) == subject
