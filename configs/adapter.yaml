@@ -1,4 +1,4 @@
-# LoRA on a frozen encoder. It trains on a CPU too. Needs the extra "transformer".
+# The network of `--model accurate`: LoRA on a frozen encoder. It trains on a CPU too. Needs the extra "transformer".
 data:
   targets: votes
 split: {train: all}

@@ -24,7 +24,7 @@ from causal_tagger.training.corpora import load_corpora
 from causal_tagger.vectors.files import load_vectors, save_vectors
 
 WIKIPEDIA_ARTICLES = 1_400_000
-DUMP_REPEATS = 20
+DUMP_REPEATS = 60
 PARTS = ["tagging", "cores", "dump", "fast-path", "accurate", "training"]
 COMMAND = ("-m", "causal_tagger")
 API = "import sys, causal_tagger as c; print(sum(len(a.spans) for a in c.Tagger.load().tag_many(c.read_articles(sys.argv[1]))))"  # noqa: E501
@@ -116,7 +116,7 @@ def main() -> None:
     parser.add_argument("--peers", required=True, help="a Python that has spaCy and Flair")
     parser.add_argument("--dump", type=Path, help=f"a small XML dump, which is read {DUMP_REPEATS} times")
     parser.add_argument("--gold", type=Path, nargs="+", default=[], help="to measure what speed costs in F1")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=set(PARTS) - {"accurate"})
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     abstracts, wanted = read_corpus(arguments.abstracts), arguments.only
     with TemporaryDirectory() as scratch:

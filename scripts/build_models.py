@@ -17,7 +17,7 @@ from typing import Any
 
 from accuracy import SETS
 from made_up import Maker
-from shipping import ship
+from shipping import average_with, ship
 from student_pool import by_doubt, like_leads, mistaken, openings, taught_shards, under_many_subjects
 
 from causal_tagger import Article, Tagger, read_articles, read_corpus, train, write_articles
@@ -32,6 +32,8 @@ from causal_tagger.training.tuning import DevSet
 ROOT = Path(__file__).resolve().parents[1]
 # The default tagger goes on from the weights of version 0.1.0.
 FIRST_RELEASE = "f2a6843"
+# The run's own dev articles allow a higher cutoff, which loses spans in real leads.
+SCREEN = {"screen": 0.02}
 SCOUT = {"screen": 0.3, "blend": 0.3}
 STUDENT = {
     "name": "default",
@@ -108,8 +110,12 @@ def ship_accurate(folder: Path, target: Path) -> None:
     """The shipped default tagger is its scout, so this is to be run again whenever that one changes."""
     run = Checkpoint.open(folder)
     ship(run, target, model=SCOUT)
-    dev = DevSet(load_corpora(run.config), [Checkpoint.open()])
-    write_manifest(dev.tuned(replace(Checkpoint.open(target), screen=SCOUT["screen"]), device="auto"))
+    tune(target, DevSet(load_corpora(run.config), [Checkpoint.open()]))
+
+
+def tune(folder: Path, dev: DevSet) -> None:
+    shipped = Checkpoint.open(folder)
+    write_manifest(dev.tuned(replace(shipped, screen=shipped.config.model.screen), device="auto"))
 
 
 def first_release(work: Path) -> Path:
@@ -169,6 +175,13 @@ def build_default(data: Path, work: Path) -> Path:
     return train("best", from_model=build_draft(data, work), settings=settings, output=work / "default", resume=True)
 
 
+def ship_default(data: Path, work: Path, target: Path) -> None:
+    run = Checkpoint.open(build_default(data, work))
+    ship(run, target, also_learnt=learnt_by_first_release(data, work), model=SCREEN)
+    average_with(Checkpoint.open(build_draft(data, work)), Checkpoint.open(target))
+    tune(target, DevSet(load_corpora(run.config), [Checkpoint.open(build_adapter(data, work))]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model", choices=["accurate", "default"])
@@ -181,8 +194,7 @@ def main() -> None:
     if arguments.model == "accurate":
         ship_accurate(build_adapter(data, work), arguments.output / "accurate")
     else:
-        run = Checkpoint.open(build_default(data, work))
-        ship(run, arguments.output / "default", also_learnt=learnt_by_first_release(data, work))
+        ship_default(data, work, arguments.output / "default")
 
 
 if __name__ == "__main__":

@@ -110,3 +110,4 @@ def test_the_wheel_works_outside_the_checkout(tmp_path, cli, tiny_settings):
     assert str(site) in tagged.stderr and "視界の悪化" in tagged.stdout.split('"spans"')[1]
     assert "exact F1" in cli("train", *(f"--set={setting}" for setting in tiny_settings), **options).stdout
     assert (site / "causal_tagger" / "py.typed").exists()
+    assert (site / "causal_tagger/resources/checkpoints/accurate/weights.safetensors").exists()

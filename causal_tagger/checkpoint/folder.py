@@ -63,7 +63,7 @@ class Checkpoint:
         if not (folder / MANIFEST).is_file():
             if (folder / UNFINISHED).is_dir():
                 raise InputError(f"{folder}: training has not finished. Run: causal-tagger train -o {folder} --resume")
-            raise InputError(f"{folder}: not a checkpoint (no {MANIFEST}). Give a run's folder, or default")
+            raise InputError(f"{folder}: not a checkpoint (no {MANIFEST}). Give a run's folder, default or accurate")
         with _damage_reported(folder / MANIFEST):
             manifest = orjson.loads((folder / MANIFEST).read_bytes())
             if manifest["format_version"] > FORMAT_VERSION:

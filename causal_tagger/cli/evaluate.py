@@ -15,7 +15,7 @@ def evaluate(
     corpus: Annotated[
         str | None, Argument(help="Gold articles. By default the model's own test split.", show_default=False)
     ] = None,
-    model: Annotated[str | None, Option(metavar="DIR", help="A checkpoint to score, or default.")] = None,
+    model: Annotated[str | None, Option(metavar="DIR", help="A checkpoint to score, or default or accurate.")] = None,
     predictions: Annotated[str | None, Option(metavar="FILE", help="Tagged articles to score instead.")] = None,
     split: Annotated[
         str | None,

@@ -9,7 +9,9 @@ from causal_tagger.errors import log, require_extra
 
 
 def serve(
-    model: Annotated[str, Option(metavar="M", help="default, a checkpoint folder, or OWNER/NAME.")] = "default",
+    model: Annotated[
+        str, Option(metavar="M", help="default, accurate, a checkpoint folder, or OWNER/NAME.")
+    ] = "default",
     graph: Annotated[Path | None, Option("--graph", metavar="GRAPH", help="What graph build wrote.")] = None,
     host: Annotated[str, Option(metavar="ADDRESS", help="By default only this machine can connect.")] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = 8000,

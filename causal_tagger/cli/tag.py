@@ -19,7 +19,7 @@ def tag(
     title: Annotated[str | None, Option(help="The title of one abstract, given by --text or as plain text.")] = None,
     text: Annotated[str | None, Option(help="One abstract to tag.")] = None,
     model: Annotated[
-        str, Option(metavar="M", help="default, a checkpoint folder, or OWNER/NAME on the hub.")
+        str, Option(metavar="M", help="default, accurate, a checkpoint folder, or OWNER/NAME on the hub.")
     ] = "default",
     output: Annotated[str, Option("--output", "-o", metavar="OUT", help="Where to write; - is standard output.")] = "-",
     format: Annotated[

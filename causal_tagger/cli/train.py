@@ -25,7 +25,7 @@ def train(
         Path | None, Option("--output", "-o", metavar="DIR", help="The run's folder. Default: checkpoints/NAME.")
     ] = None,
     parent: Annotated[
-        str | None, Option("--from", metavar="MODEL", help="Fine-tune this checkpoint: default or a folder.")
+        str | None, Option("--from", metavar="MODEL", help="Fine-tune this checkpoint: default, accurate or a folder.")
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run that is in the folder.")] = False,

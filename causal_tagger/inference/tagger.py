@@ -46,7 +46,7 @@ class Tagger:
 
     @classmethod
     def load(cls, model: PathLike = DEFAULT, *, device: str = "auto", threads: int | None = None) -> "Tagger":
-        """Load "default", a checkpoint folder, or OWNER/NAME from the Hugging Face hub.
+        """Load "default", "accurate", a checkpoint folder, or OWNER/NAME from the Hugging Face hub.
 
         "auto" puts a transformer on a GPU if there is one. It keeps a BiLSTM on the CPU, where it needs no
         torch and so starts in a fraction of a second. `threads` limits a BiLSTM's CPU threads.

@@ -2,10 +2,10 @@
 
 import pytest
 from made_up import Maker
-from shipping import ship
+from shipping import average_with, ship
 from student_pool import like_leads, under_many_subjects
 
-from causal_tagger import Article, Tagger, read_corpus
+from causal_tagger import Article, Tagger, read_corpus, train, write_articles
 from causal_tagger.checkpoint.folder import Checkpoint
 from causal_tagger.corpus.gold import with_gold
 
@@ -46,3 +46,15 @@ def test_shipping_keeps_the_card_and_the_spans_and_records_what_else_was_learnt(
     assert (tmp_path / "README.md").read_text() == "our card" and not (tmp_path / "tagger.onnx").exists()
     assert list(shipped.tag_many(starter[:20])) == list(Tagger.load(run.folder).tag_many(starter[:20]))
     assert shipped.checkpoint.split.part_of(PARAGRAPH) == "train" != run.split.part_of(PARAGRAPH)
+
+
+def test_averaging_moves_a_child_halfway_back_to_its_parent(tiny_model, starter, tmp_path):
+    write_articles(starter[:20], tmp_path / "gold.jsonl")
+    parent = Checkpoint.open(tiny_model.with_name("checkpoint-v2"))
+    settings = {"training.epochs": 1, "training.learning_rate": 0.05, "parent.replay": 0, "parent.new_words": 0}
+    run = train(from_model=parent.folder, corpus=tmp_path / "gold.jsonl", settings=settings, output=tmp_path / "run")
+    name = "tagger.taggers.0.heads.linear.bias"
+    before, after = parent.weights()[name], Checkpoint.open(run).weights()[name]
+    average_with(parent, Checkpoint.open(run))
+    assert before != pytest.approx(after, abs=0.02)
+    assert Checkpoint.open(run).weights()[name] == pytest.approx((before + after) / 2, abs=0.002)

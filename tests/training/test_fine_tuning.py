@@ -29,8 +29,6 @@ def found(tagger, text, title=""):
 def child(tmp_path_factory):
     folder = tmp_path_factory.mktemp("child")
     settings = {"parent.replay": 20, "training.epochs": 3, "training.batch_tokens": 300}
-    settings |= {"text.mask_aliases": True, "model.features": ["pos", "characters", "position", "title", "subject"]}
-    settings["model.screen_by"] = "sentence"
     return Tagger.load(
         train(from_model="default", corpus=corpus(folder / "a.jsonl"), settings=settings, output=folder / "run")
     )
@@ -81,8 +79,9 @@ def test_texts_frames_and_pickles(child):
     assert from_text.spans == from_frame.spans == child.tag(text) != []
 
 
-def test_another_label_set_from_a_format_1_parent(tiny_model, tmp_path):
+def test_another_label_set_and_a_new_feature_from_a_format_1_parent(tiny_model, tmp_path):
     settings = {"training.epochs": 10, "training.batch_tokens": 100, "training.learning_rate": 0.01}
+    settings["model.features"] = ["pos", "characters", "position", "title", "subject"]
     tagger = Tagger.load(
         train(
             from_model=tiny_model,
