@@ -7,13 +7,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save
 
 from causal_tagger import Article
-from causal_tagger.checkpoint import int8
-from causal_tagger.checkpoint.folder import CONFIG, SPLIT, WEIGHTS, Checkpoint, write_json
-from causal_tagger.checkpoint.weights import pack
-from causal_tagger.checkpoint.writing import write_manifest, write_seen
+from causal_tagger.checkpoint.folder import CONFIG, SPLIT, Checkpoint, write_json
+from causal_tagger.checkpoint.writing import write_manifest, write_seen, write_weights
 from causal_tagger.corpus.identity import KnownTexts
 from causal_tagger.corpus.seen import PARTS
 from causal_tagger.resources import STARTER
@@ -59,5 +56,5 @@ def average_with(parent: Checkpoint, child: Checkpoint) -> None:
     """Move the child's tagger halfway back to its parent's (Wortsman et al. 2022). It then needs tuning on dev."""
     weights, earlier = child.weights(), parent.weights()
     weights |= {name: np.mean([weights[name], earlier[name]], 0) for name in weights if name.startswith("tagger.")}
-    (child.folder / WEIGHTS).write_bytes(save(pack(weights, int8_lstm=int8.suits(child.config.model))))
+    write_weights(weights, child.config.model, child.folder)
     write_manifest(child)

@@ -24,8 +24,7 @@ from causal_tagger.model.network import Network
 _UNSEALED = (MANIFEST, "README.md", "metrics.csv", "evaluation.json")
 
 
-def write_weights(network: Network, config: Architecture, folder: Path) -> None:
-    weights = {name: values.cpu().contiguous().numpy() for name, values in network.own_weights().items()}
+def write_weights(weights: Arrays, config: Architecture, folder: Path) -> None:
     (folder / WEIGHTS).write_bytes(save(pack(weights, int8_lstm=int8.suits(config))))
 
 

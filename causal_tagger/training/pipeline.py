@@ -119,7 +119,8 @@ class Pipeline:
             shutil.copy(scratch / name, built)
         merge_logs(scratch, built / "metrics.csv")
         write_json(self._start.vocabulary, built / VOCABULARY, indent=False)
-        write_weights(self._start.network, model, built)
+        weights = self._start.network.own_weights()
+        write_weights({name: values.cpu().contiguous().numpy() for name, values in weights.items()}, model, built)
         write_seen(self._seen(), built)
         self._start.save_encoder(built)
         if not model.encoder:
