@@ -25,7 +25,7 @@ COMMANDS = [
     "tag in.jsonl -o out.csv",
     "tag in.jsonl -o out.html",
     "train --corpus in.jsonl --set split.train=all --set training.epochs=1 -o run",
-    "evaluate in.jsonl --model default",
+    "evaluate in.jsonl --model default --split all",
     "evaluate in.jsonl --predictions gold.jsonl --report out.html",
     "vectors in.jsonl -o out.bin",
     "aggregate in.jsonl -o out.jsonl",
