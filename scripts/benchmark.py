@@ -102,7 +102,7 @@ def accurate(articles: list[Article], gold: list[Path]) -> None:
     for name, tagger in (("with its screen", screened), ("reading every passage", plain)):
         started = time.perf_counter()
         rate = sum(len(article.text) for article in tagger.tag_many(articles)) / (time.perf_counter() - started)
-        scores = (evaluate(corpus, model=tagger).to_dict()["all"]["exact"]["f1"] for corpus in gold[:1])
+        scores = (evaluate(corpus, model=tagger).to_dict()["all"]["exact"]["f1"] for corpus in gold)
         print(f"accurate, {name}: {rate:,.0f} characters/s", *(f"F1 {f1:.4f}" for f1 in scores))
 
 

@@ -26,7 +26,7 @@ BATCH_CHARACTERS = 60_000
 # A worker has one batch in hand and the next waiting. Starting it takes about as long as tagging them.
 BATCHES_A_WORKER = 2
 # Batches, for each worker, that may wait behind a slow one. It bounds the memory.
-MAX_WAITING = 10
+MAX_WAITING = 16
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -137,8 +137,10 @@ def _shared_out(batches: Iterator[list[Entry]], model: TaggerChoice, others: int
     pending: deque[Future[Tagged]] = deque()
     with _pool(others) as pool:
         try:
-            for batch in batches:
-                if sum(not future.done() for future in pending) < others * BATCHES_A_WORKER:
+            for number, batch in enumerate(batches):
+                # A longer queue outlasts the slow reading of a dump, but would leave a short job all to the others.
+                queue_length = others * BATCHES_A_WORKER * (2 if number >= others * MAX_WAITING else 1)
+                if sum(not future.done() for future in pending) < queue_length:
                     pending.append(pool.submit(_tag_in_worker, batch, model))
                 else:
                     pending.append(Future())
