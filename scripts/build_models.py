@@ -32,9 +32,9 @@ from causal_tagger.training.tuning import DevSet
 ROOT = Path(__file__).resolve().parents[1]
 # The default tagger goes on from the weights of version 0.1.0.
 FIRST_RELEASE = "f2a6843"
-# The run's own dev articles allow a higher cutoff, which loses spans in real leads.
+# The runs' own dev articles allow higher cutoffs, which lose spans in real leads.
 SCREEN = {"screen": 0.02}
-SCOUT = {"screen": 0.3, "blend": 0.3}
+SCOUT = {"screen": 0.1, "blend": 0.3}
 STUDENT = {
     "name": "default",
     "model.dropout": 0.25,
