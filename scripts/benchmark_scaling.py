@@ -78,7 +78,8 @@ def main() -> None:
         with TemporaryDirectory() as scratch, chdir(scratch):
             write_inputs(starter, size)
             for name, row in cells.items():
-                cost = measure(*jobs[name], cores=2)
+                # The first read of so many files may time the disk, as the page cache has let them go.
+                cost = measure(*jobs[name], cores=2, repeats=3 if "brat" in name else 1)
                 row.append(f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB")
     print("| Job |", " | ".join(f"{size:,} articles" for size in SIZES), "|\n|" + " --- |" * (len(SIZES) + 1))
     for name, row in cells.items():
